@@ -1,0 +1,76 @@
+cmake_minimum_required(VERSION 3.21)
+project(hld VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Tells whether a text was written by a language model")
+
+option(HLD_TESTS "Build the unit tests" OFF)
+option(HLD_WERROR "Treat warnings as errors" OFF)
+set(HLD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(GNUInstallDirs)
+
+# Fused multiply-adds would make scores differ between processors.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
+                    -Wmissing-prototypes -ffp-contract=off)
+add_compile_definitions(_DEFAULT_SOURCE)
+if(HLD_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(HLD_SANITIZE)
+    add_compile_options(-fsanitize=${HLD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${HLD_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(DEPENDENCIES REQUIRED IMPORTED_TARGET icu-uc icu-i18n json-c libxxhash libzstd zlib)
+
+# The library. The unit tests link its objects, since the shared library hides all but hld.h.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set_source_files_properties(src/kernels/avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
+    set_source_files_properties(src/kernels/avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512bw")
+else()
+    list(FILTER sources EXCLUDE REGEX "/kernels/avx[0-9]+\\.c$")
+endif()
+add_library(objects OBJECT ${sources})
+target_include_directories(objects PUBLIC include src)
+target_compile_definitions(objects PRIVATE HLD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(objects PUBLIC PkgConfig::DEPENDENCIES Threads::Threads m ${CMAKE_DL_LIBS})
+
+add_library(library SHARED)
+add_library(hld::hld ALIAS library)
+target_link_libraries(library PRIVATE objects)
+target_include_directories(library INTERFACE include)
+set_target_properties(library PROPERTIES OUTPUT_NAME hld LIBRARY_OUTPUT_DIRECTORY lib
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The library finds the shipped models beside itself.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/lib/hld-models SYMBOLIC)
+
+add_executable(hld cli/main.c cli/commands.c cli/console.c)
+target_link_libraries(hld PRIVATE library)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(hld PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+
+# Relative to itself, so that it holds under `cmake --install --prefix` too.
+file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/hld.pc.in hld.pc @ONLY)
+install(TARGETS hld library)
+install(FILES include/hld.h TYPE INCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/hld.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+install(DIRECTORY models/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/hld-models)
+install(FILES LICENSE TYPE DOC)
+
+if(HLD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

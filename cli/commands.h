@@ -1,0 +1,40 @@
+/* The subcommands and their flags. Help and parsing both read these tables. */
+#ifndef HLD_CLI_COMMANDS_H
+#define HLD_CLI_COMMANDS_H
+
+#include <stdio.h>
+
+#include "hld.h"
+
+enum {
+    DETECT = 1,
+    TRAIN = 2,
+    EVAL = 4,
+    ANNOTATE = 8,
+    INFO = 16,
+    CALIBRATE = 32
+};
+
+typedef struct {
+    const char *name;
+    unsigned id;
+    const char *operands, *purpose;
+    hld_status (*run)(const hld_model *model, hld_job *job, hld_error *err);
+} command;
+
+/* Most flags are passed to hld_options_set under the same name. */
+typedef struct {
+    const char *name;
+    const char *value; /* What to call its value in the help; NULL for a switch. */
+    unsigned commands;
+    const char *help;
+} flag;
+
+/* Each returns NULL if there is none. */
+const command *find_command(const char *name);
+const flag *find_flag(const command *c, const char *name, size_t length);
+
+/* With NULL, the list of commands. */
+void print_help(FILE *to, const command *c);
+
+#endif

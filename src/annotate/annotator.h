@@ -1,0 +1,49 @@
+/* Annotators fill a passage's streams. A model names the ones that it needs, in running order. */
+#ifndef HLD_ANNOTATE_ANNOTATOR_H
+#define HLD_ANNOTATE_ANNOTATOR_H
+
+#include "annotate/passage.h"
+#include "store/model_file.h"
+
+/* An annotator's state is `state_size` zeroed bytes, read-only once open. Any function but one of
+ * the two that annotate may be NULL. */
+typedef struct {
+    const char *name; /* Also the part that its sections belong to. */
+    size_t state_size;
+    hld_status (*open)(void *state, const model_file *file, const kernel_set *kernels,
+                       hld_error *err);
+
+    /* Fills streams below N_WORD_STREAMS, for unrelated words that the cache does not hold. */
+    void (*annotate_words)(const void *state, passage *words);
+
+    /* Fills the streams that depend on context. */
+    void (*annotate_passage)(const void *state, passage *p);
+
+    /* What to call a value of one of its streams; NULL for the streams of others. */
+    const char *(*label)(const void *state, stream_id id, uint32_t value);
+} annotator_kind;
+
+#define MAX_ANNOTATORS 8
+
+typedef struct {
+    size_t n;
+    struct {
+        const annotator_kind *kind;
+        void *state;
+    } at[MAX_ANNOTATORS];
+} annotator_chain;
+
+/* NULL where no annotator of the chain names that stream's values. */
+const char *chain_label(const annotator_chain *chain, stream_id id, uint32_t value);
+
+/* One thread's passage, and its cache of what depends on the word alone. */
+typedef struct annotation_state annotation_state;
+
+/* NULL when out of memory. The chain must outlive it. */
+annotation_state *annotation_state_new(const annotator_chain *chain);
+void annotation_state_free(annotation_state *state);
+
+/* Annotates up to PASSAGE_CAPACITY tokens. The passage lasts until the state's next call. */
+passage *annotate(annotation_state *state, const char *text, const token *tokens, size_t n);
+
+#endif

@@ -1,0 +1,77 @@
+/* Growing arrays and byte buffers. A zeroed one is empty, and none shrinks until it is freed. */
+#ifndef HLD_BASE_ARRAY_H
+#define HLD_BASE_ARRAY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define ARRAY(type)                                                                                \
+    struct {                                                                                       \
+        type *at;                                                                                  \
+        size_t n, capacity;                                                                        \
+    }
+
+/* Returns `items`, perhaps moved. Out of memory, it leaves them and `*capacity` as they were. */
+void *array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+
+/* Each is false when out of memory, and evaluates its arguments more than once. */
+#define array_reserve(a, wanted)                                                                   \
+    ((wanted) <= (a)->capacity ||                                                                  \
+     ((a)->at = array_grow((a)->at, &(a)->capacity, wanted, sizeof *(a)->at),                      \
+      (wanted) <= (a)->capacity))
+#define array_resize(a, count) (array_reserve(a, count) && ((a)->n = (count), true))
+#define array_push(a, ...) (array_reserve(a, (a)->n + 1) && ((a)->at[(a)->n++] = __VA_ARGS__, true))
+
+/* Bytes that are not necessarily terminated, and belong to someone else. */
+typedef struct {
+    const char *at;
+    size_t n;
+} slice;
+
+slice slice_of(const char *string);
+bool slice_is(slice bytes, const char *string);
+bool slice_is_any_case(slice bytes, const char *ascii);
+
+/* Takes from `*rest` what comes before the first `separator`, and drops that separator. */
+slice slice_take(slice *rest, char separator);
+
+/* Each takes the first `n` bytes from `*rest`, which must have them. */
+slice slice_cut(slice *rest, size_t n);
+void slice_read(void *out, slice *rest, size_t n);
+
+/* Without the ASCII white space at either end. */
+slice slice_trim(slice bytes);
+
+/* Running out of memory sets `failed` and drops the bytes, so a writer checks once, at the end. */
+typedef struct {
+    char *at;
+    size_t n, capacity;
+    bool failed;
+} buffer;
+
+/* Room for `count` more bytes at `at + n`, or NULL. */
+char *buffer_room(buffer *b, size_t count);
+
+void buffer_add(buffer *b, const void *bytes, size_t count);
+void buffer_puts(buffer *b, const char *string);
+void buffer_putc(buffer *b, char c);
+
+/* Also leaves a terminator after the last byte. */
+__attribute__((format(printf, 2, 3))) void buffer_printf(buffer *b, const char *format, ...);
+
+/* The contents as a terminated string; "" if the buffer has failed. */
+const char *buffer_string(buffer *b);
+
+static inline slice buffer_slice(const buffer *b)
+{
+    return (slice){b->at ? b->at : "", b->n};
+}
+
+void buffer_free(buffer *b);
+
+#endif

@@ -1,0 +1,32 @@
+/* The score that human texts of a given length pass at a given rate. */
+#ifndef HLD_DETECT_CALIBRATION_H
+#define HLD_DETECT_CALIBRATION_H
+
+#include "store/model_file.h"
+
+/* Thresholds are stored for each band of lengths, at the rates 10^(-1/4), 10^(-2/4) ... 10^-10. */
+#define RATES_PER_DECADE 4
+#define N_RATES 40
+#define MAX_BANDS 8
+
+double calibration_rate(size_t index);
+
+typedef struct {
+    size_t n_bands;
+    const double *lengths;    /* [n_bands] the typical words in each band's texts, ascending */
+    const double *thresholds; /* [n_bands][N_RATES] */
+    double n_texts;           /* The human texts behind them. */
+} calibration;
+
+hld_status calibration_open(calibration *c, const model_file *file, hld_error *err);
+
+/* Interpolates in the logarithms of the length and of the rate. */
+double calibration_threshold(const calibration *c, size_t words, double rate);
+
+/* Whether there were enough texts to count that rate, rather than extrapolate to it. */
+static inline bool rate_is_measurable(double rate, double n_texts)
+{
+    return rate * (n_texts + 1) >= 1;
+}
+
+#endif

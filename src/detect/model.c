@@ -1,0 +1,197 @@
+#include "detect/model.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "annotate/discourse.h"
+#include "annotate/spelling.h"
+#include "base/error.h"
+#include "detect/shipped.h"
+#include "levels/ngrams.h"
+#include "semantic/vectors.h"
+#include "syntax/tagger.h"
+
+static const annotator_kind *const annotator_kinds[] = {
+    &spelling_annotator, &tagger_annotator, &vectors_annotator, &discourse_annotator, NULL};
+static const level_kind *const level_kinds[] = {&ngram_level, NULL};
+static const combiner_kind *const combiner_kinds[] = {&linear_combiner, NULL};
+
+/* Sets `found` to the kind in `kinds` that has the name `wanted`, if there is one. */
+#define FIND_KIND(found, kinds, wanted)                                                            \
+    for (size_t k = 0; (kinds)[k]; k++)                                                            \
+    (found) = slice_is(wanted, (kinds)[k]->name) ? (kinds)[k] : (found)
+
+static hld_status fail_unknown_part(const hld_model *model, slice name, hld_error *err)
+{
+    return fail(err, HLD_ERR_VERSION, "%s needs a part that this build lacks (%.*s); upgrade hld",
+                model->file.path, (int)MIN(name.n, MAX_NAME_LENGTH), name.at);
+}
+
+bool is_plain_name(slice name, size_t max_length)
+{
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
+    for (size_t i = 0; i < name.n; i++)
+        if (!memchr(allowed, name.at[i], sizeof allowed - 1))
+            return false;
+    return name.n > 0 && name.n <= max_length;
+}
+
+static hld_status new_state(void **state, size_t size, hld_error *err)
+{
+    *state = calloc(1, MAX(size, 1));
+    return *state ? HLD_OK : fail_memory(err);
+}
+
+static hld_status open_annotators(hld_model *model, hld_error *err)
+{
+    const char *names;
+    TRY(unicode_prepare(err));
+    TRY(kernels_choose(&model->kernels, err));
+    TRY(model_file_text(&names, &model->file, "model", "annotators", err));
+    annotator_chain *chain = &model->annotators;
+    for (slice rest = slice_of(names); rest.n > 0;) {
+        slice name = slice_take(&rest, ' ');
+        const annotator_kind *kind = NULL;
+        FIND_KIND(kind, annotator_kinds, name);
+        if (!kind || chain->n == MAX_ANNOTATORS)
+            return fail_unknown_part(model, name, err);
+        size_t i = chain->n++;
+        chain->at[i].kind = kind;
+        TRY(new_state(&chain->at[i].state, kind->state_size, err));
+        if (kind->open)
+            TRY(kind->open(chain->at[i].state, &model->file, model->kernels, err));
+    }
+    return HLD_OK;
+}
+
+static hld_status open_levels(hld_model *model, hld_error *err)
+{
+    const char *names, *kind_name;
+    TRY(model_file_text(&names, &model->file, "model", "levels", err));
+    slice rest = slice_of(names);
+    do {
+        slice name = slice_take(&rest, ' ');
+        if (!is_plain_name(name, LEVEL_NAME_SIZE - 1) || model->n_levels == MAX_LEVELS)
+            return fail_damaged(err, &model->file, "model", "levels");
+        size_t i = model->n_levels++;
+        char *part = memcpy(model->levels[i].name, name.at, name.n);
+        TRY(model_file_text(&kind_name, &model->file, part, "kind", err));
+        const level_kind *kind = NULL;
+        FIND_KIND(kind, level_kinds, slice_of(kind_name));
+        if (!kind)
+            return fail_unknown_part(model, slice_of(kind_name), err);
+        model->levels[i].kind = kind;
+        TRY(new_state(&model->levels[i].state, kind->state_size, err));
+        TRY(kind->open(model->levels[i].state, &model->file, part, model->kernels, err));
+    } while (rest.n > 0);
+    return HLD_OK;
+}
+
+static hld_status open_combiner(hld_model *model, hld_error *err)
+{
+    const char *name;
+    TRY(model_file_text(&name, &model->file, "combiner", "kind", err));
+    FIND_KIND(model->combiner, combiner_kinds, slice_of(name));
+    if (!model->combiner)
+        return fail_unknown_part(model, slice_of(name), err);
+    TRY(new_state(&model->combiner_state, model->combiner->state_size, err));
+    return model->combiner->open(model->combiner_state, &model->file, model->n_levels, err);
+}
+
+static hld_status read_name(const char **out, const model_file *file, const char *field,
+                            hld_error *err)
+{
+    TRY(model_file_text(out, file, "model", field, err));
+    return is_plain_name(slice_of(*out), MAX_NAME_LENGTH) ? HLD_OK
+                                                          : fail_damaged(err, file, "model", field);
+}
+
+static hld_status open_parts(hld_model *model, hld_error *err)
+{
+    const char *name;
+    TRY(read_name(&name, &model->file, "name", err));
+    TRY(read_name(&model->method, &model->file, "method", err));
+    TRY(read_name(&model->language, &model->file, "language", err));
+    snprintf(model->id, sizeof model->id, "%s@%06x", name, (unsigned)(model->file.digest >> 40));
+    TRY(open_annotators(model, err));
+    TRY(open_levels(model, err));
+    TRY(open_combiner(model, err));
+    return calibration_open(&model->calibration, &model->file, err);
+}
+
+static hld_status hand_over(hld_model **model, hld_status status)
+{
+    if (status != HLD_OK) {
+        hld_model_close(*model);
+        *model = NULL;
+    }
+    return status;
+}
+
+hld_status hld_model_open(const char *name, hld_model **out, hld_error *err)
+{
+    hld_model *model = *out = calloc(1, sizeof *model);
+    if (!model)
+        return fail_memory(err);
+    hld_status status = open_named_model(&model->file, name ? name : DEFAULT_MODEL, err);
+    return hand_over(out, status ? status : open_parts(model, err));
+}
+
+hld_status model_open_annotators(hld_model **out, slice image, hld_error *err)
+{
+    hld_model *model = *out = calloc(1, sizeof *model);
+    if (!model)
+        return fail_memory(err);
+    hld_status status = model_file_view(&model->file, image, "the new model", err);
+    return hand_over(out, status ? status : open_annotators(model, err));
+}
+
+void hld_model_close(hld_model *model)
+{
+    if (!model)
+        return;
+    for (size_t i = 0; i < model->annotators.n; i++)
+        free(model->annotators.at[i].state);
+    for (size_t i = 0; i < model->n_levels; i++)
+        free(model->levels[i].state);
+    free(model->combiner_state);
+    model_file_close(&model->file);
+    free(model);
+}
+
+double score_passage(double *parts, double *evidence, const hld_model *model, passage *p,
+                     size_t stride)
+{
+    for (size_t level = 0; level < model->n_levels; level++) {
+        double *row = evidence ? evidence + level * stride : NULL;
+        parts[level] = model->levels[level].kind->score(model->levels[level].state, row, p);
+        if (row)
+            model->combiner->rescale(model->combiner_state, row, level, p->n);
+    }
+    model->combiner->combine(model->combiner_state, parts);
+    double score = 0;
+    for (size_t level = 0; level < model->n_levels; level++)
+        score += parts[level];
+    return score;
+}
+
+const char *hld_model_id(const hld_model *model)
+{
+    return model->id;
+}
+
+size_t hld_model_level_count(const hld_model *model)
+{
+    return model->n_levels;
+}
+
+const char *hld_model_level_name(const hld_model *model, size_t level)
+{
+    return level < model->n_levels ? model->levels[level].name : NULL;
+}
+
+const char *hld_version(void)
+{
+    return HLD_VERSION;
+}

@@ -1,0 +1,46 @@
+/* An open model: the parts that its file names, ready to run.
+ *
+ *     text -> tokens -> annotators -> levels -> combiner -> calibration -> verdict
+ *
+ * A method is a choice of these parts. To add a kind of part, list it in model.c. */
+#ifndef HLD_DETECT_MODEL_H
+#define HLD_DETECT_MODEL_H
+
+#include "annotate/annotator.h"
+#include "detect/calibration.h"
+#include "detect/combiner.h"
+#include "levels/level.h"
+
+#define MAX_NAME_LENGTH 40
+
+struct hld_model {
+    model_file file;
+    const kernel_set *kernels;
+    char id[MAX_NAME_LENGTH + sizeof "@123456"];
+    const char *method, *language;
+
+    annotator_chain annotators;
+    size_t n_levels;
+    struct {
+        char name[LEVEL_NAME_SIZE];
+        const level_kind *kind;
+        void *state;
+    } levels[MAX_LEVELS];
+    const combiner_kind *combiner;
+    void *combiner_state;
+    calibration calibration;
+};
+
+/* A passage's log-odds, which `parts` splits among the levels. Unless `evidence` is NULL, each
+ * level's row of it splits that part among the tokens. parts: [n_levels],
+ * evidence: [n_levels][stride], of which the first p->n in each row are written */
+double score_passage(double *parts, double *evidence, const hld_model *model, passage *p,
+                     size_t stride);
+
+/* Names in a model are letters, digits, "-", "_" and ".", so that any output can hold them. */
+bool is_plain_name(slice name, size_t max_length);
+
+/* A model that can only annotate, for training. The image must outlive it. */
+hld_status model_open_annotators(hld_model **out, slice image, hld_error *err);
+
+#endif

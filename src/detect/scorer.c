@@ -1,0 +1,162 @@
+/* Scores one text: each passage at each level, then the verdict. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/options.h"
+#include "detect/screen.h"
+#include "detect/spans.h"
+
+/* A flagged text is `machine` from this share of its words, and `mixed` below it. */
+#define MACHINE_FRACTION 0.8
+
+#define LONGEST_USUAL_WORD ((size_t)16) /* Bytes. */
+
+struct hld_scorer {
+    const hld_model *model;
+    double fpr;
+    bool explain;
+    analysis analysis;
+    span_finder spans;
+
+    hld_result result;
+    double levels[MAX_LEVELS];
+    char reason[128];
+    ARRAY(hld_token) tokens;
+    ARRAY(double) evidence;
+};
+
+const char *hld_verdict_name(hld_verdict verdict)
+{
+    static const char *const names[] = {[HLD_CANNOT_ASSESS] = "cannot-assess",
+                                        [HLD_NO_EVIDENCE] = "no-evidence",
+                                        [HLD_MIXED] = "mixed",
+                                        [HLD_MACHINE] = "machine"};
+    return (size_t)verdict < COUNT_OF(names) ? names[verdict] : NULL;
+}
+
+hld_status hld_scorer_new(const hld_model *model, const hld_options *options, hld_scorer **out,
+                          hld_error *err)
+{
+    options = options_or_defaults(options);
+    *out = malloc(sizeof **out);
+    if (!*out)
+        return fail_memory(err);
+    **out = (hld_scorer){
+        .model = model, .fpr = options->fpr, .explain = options->explain, .analysis.model = model};
+    return HLD_OK;
+}
+
+void hld_scorer_free(hld_scorer *scorer)
+{
+    if (!scorer)
+        return;
+    analysis_free(&scorer->analysis);
+    span_finder_free(&scorer->spans);
+    free(scorer->tokens.at);
+    free(scorer->evidence.at);
+    free(scorer);
+}
+
+/* A text's score is the mean of its passages' scores, weighted by their tokens. */
+static void add_passage(hld_scorer *s, passage *p)
+{
+    size_t n_tokens = s->analysis.list.tokens.n;
+    double *evidence =
+        s->explain ? s->evidence.at + (p->tokens - s->analysis.list.tokens.at) : NULL;
+    double share = (double)p->n / (double)n_tokens, parts[MAX_LEVELS];
+    double score = score_passage(parts, evidence, s->model, p, n_tokens);
+    for (size_t level = 0; level < s->model->n_levels; level++) {
+        s->levels[level] += share * parts[level];
+        for (size_t i = 0; evidence && i < p->n; i++)
+            evidence[level * n_tokens + i] *= share;
+    }
+    spans_observe(&s->spans, p, score);
+}
+
+/* Why the text gets no verdict, or NULL. */
+static const char *find_reason(hld_scorer *s, const composition *c)
+{
+    screening found = screen(c);
+    if (found == SCREEN_PROSE)
+        s->result.language = s->model->language;
+    size_t words = s->result.words;
+    /* A few words may show no language, and a script without spaces may show few words. */
+    if (words < MIN_WORDS && s->analysis.clean.bytes.n < MIN_WORDS * LONGEST_USUAL_WORD)
+        found = SCREEN_PROSE;
+    if (found == SCREEN_TECHNICAL)
+        return "not prose: mostly code, data, tables or formulas";
+    if (found == SCREEN_REPETITIVE)
+        return "not prose: a few words over and over";
+    if (found == SCREEN_OTHER_LANGUAGE)
+        snprintf(s->reason, sizeof s->reason, "not prose in the model's language (%s)",
+                 s->model->language);
+    else if (words < MIN_WORDS)
+        snprintf(s->reason, sizeof s->reason, "too short: %zu words, and a verdict needs %d", words,
+                 MIN_WORDS);
+    else
+        return NULL;
+    return s->reason;
+}
+
+static hld_status give_verdict(hld_scorer *s, hld_error *err)
+{
+    hld_result *r = &s->result;
+    TRY(spans_find(&s->spans, r->score, err));
+    r->spans = s->spans.found.at;
+    r->n_spans = s->spans.found.n;
+    r->machine_fraction = (double)s->spans.n_words / (double)r->words;
+    r->verdict = r->n_spans == 0                          ? HLD_NO_EVIDENCE
+                 : r->machine_fraction < MACHINE_FRACTION ? HLD_MIXED
+                                                          : HLD_MACHINE;
+    return HLD_OK;
+}
+
+static hld_status prepare_explanation(hld_scorer *s, hld_error *err)
+{
+    const token *tokens = s->analysis.list.tokens.at;
+    size_t n = s->analysis.list.tokens.n;
+    if (!array_resize(&s->tokens, n) || !array_resize(&s->evidence, n * s->model->n_levels))
+        return fail_memory(err);
+    for (size_t i = 0; i < n; i++)
+        s->tokens.at[i] = analysis_source(&s->analysis, &tokens[i], &tokens[i]);
+    s->result.n_tokens = n;
+    s->result.tokens = s->tokens.at;
+    s->result.evidence = s->evidence.at;
+    return HLD_OK;
+}
+
+hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld_result **out,
+                     hld_error *err)
+{
+    const hld_model *model = scorer->model;
+    analysis *a = &scorer->analysis;
+    hld_result *r = &scorer->result;
+    *out = NULL;
+    TRY(analysis_start(a, (slice){text, len}, err));
+    *r = (hld_result){.words = a->list.n_words,
+                      .n_levels = model->n_levels,
+                      .levels = scorer->levels,
+                      .hidden_characters = a->clean.hidden_characters,
+                      .lookalike_letters = a->clean.lookalike_letters};
+    if (scorer->explain)
+        TRY(prepare_explanation(scorer, err));
+    TRY(spans_start(&scorer->spans, a, scorer->fpr, err));
+
+    composition whole = {0};
+    memset(scorer->levels, 0, sizeof scorer->levels);
+    for (passage *p; (p = analysis_next(a)) != NULL;) {
+        add_composition(&whole, p);
+        add_passage(scorer, p);
+    }
+    for (size_t level = 0; level < model->n_levels; level++)
+        r->score += scorer->levels[level];
+    r->probability = 1 / (1 + exp(-r->score));
+
+    r->reason = find_reason(scorer, &whole);
+    if (!r->reason)
+        TRY(give_verdict(scorer, err));
+    *out = r;
+    return HLD_OK;
+}

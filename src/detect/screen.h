@@ -1,0 +1,31 @@
+/* Tells prose in the model's language from what the model cannot judge. */
+#ifndef HLD_DETECT_SCREEN_H
+#define HLD_DETECT_SCREEN_H
+
+#include "annotate/passage.h"
+
+#define MIN_WORDS 50
+
+/* What a stretch of text is made of, in tokens. */
+typedef struct {
+    size_t tokens;
+    size_t words;      /* Of letters only. */
+    size_t common;     /* Words among the language's very commonest. */
+    size_t lower_case; /* Words without a capital, */
+    size_t unknown;    /* and those of them that are not in the vocabulary. */
+    size_t technical;  /* Identifiers, and marks as programs and tables use them. */
+    size_t first_uses; /* Of a token within its passage. */
+} composition;
+
+void add_composition(composition *total, passage *p);
+
+typedef enum {
+    SCREEN_PROSE,
+    SCREEN_OTHER_LANGUAGE,
+    SCREEN_TECHNICAL,
+    SCREEN_REPETITIVE
+} screening;
+
+screening screen(const composition *c);
+
+#endif

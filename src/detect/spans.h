@@ -1,0 +1,41 @@
+/* Decides whether a text is flagged, and which of its sentences.
+ *
+ * A text of one passage has one test: its score against the threshold for its length. A longer one
+ * spends half of the false-positive rate on that test and half on a search for a machine's stretch
+ * within it, so that the rate holds for each document however long it is. */
+#ifndef HLD_DETECT_SPANS_H
+#define HLD_DETECT_SPANS_H
+
+#include "detect/analysis.h"
+
+typedef struct {
+    uint32_t first; /* Token. */
+    float leaning;  /* Toward a machine, in log-odds. */
+    bool
+        came_from_machine[2]; /* On the best labelling that ends here as a person's, a machine's. */
+    bool machine;
+} sentence;
+
+/* A zeroed one is ready, and keeps its memory from text to text. */
+typedef struct {
+    analysis *analysis;
+    double fpr;
+    bool searching; /* The text has several passages. */
+    ARRAY(sentence) sentences;
+    bool any_suspect;
+
+    ARRAY(hld_span) found;
+    size_t n_words; /* In the spans found. */
+} span_finder;
+
+hld_status spans_start(span_finder *f, analysis *a, double fpr, hld_error *err);
+
+/* Takes each passage in turn, with its score. */
+void spans_observe(span_finder *f, passage *p, double score);
+
+/* Given the whole text's score, fills `found`, which stays empty unless the text is flagged. */
+hld_status spans_find(span_finder *f, double score, hld_error *err);
+
+void span_finder_free(span_finder *f);
+
+#endif

@@ -1,0 +1,141 @@
+#include "formats/document.h"
+
+#include <inttypes.h>
+#include <json-c/json.h>
+#include <string.h>
+
+#include "base/error.h"
+
+static json_object *find_member(json_object *object, slice name)
+{
+    json_object *near_match = NULL;
+    struct json_object_iterator at = json_object_iter_begin(object);
+    const struct json_object_iterator end = json_object_iter_end(object);
+    for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        const char *key = json_object_iter_peek_name(&at);
+        if (slice_is(name, key))
+            return json_object_iter_peek_value(&at);
+        if (!near_match && slice_is_any_case(name, key))
+            near_match = json_object_iter_peek_value(&at);
+    }
+    return near_match;
+}
+
+static json_object *find_field(json_object *value, slice name)
+{
+    while (name.n > 0 && json_object_is_type(value, json_type_object)) {
+        json_object *member = find_member(value, name);
+        if (member)
+            return member;
+        value = find_member(value, slice_take(&name, '.'));
+    }
+    return NULL;
+}
+
+static slice as_text(json_object *value)
+{
+    if (json_object_is_type(value, json_type_string))
+        return (slice){json_object_get_string(value), (size_t)json_object_get_string_len(value)};
+    const char *json = json_object_to_json_string_ext(value, JSON_C_TO_STRING_NOSLASHESCAPE);
+    return slice_of(json ? json : "");
+}
+
+bool document_field(slice *out, const document *doc, const char *name)
+{
+    json_object *value = find_field(doc->row, slice_of(name));
+    if (value)
+        *out = as_text(value);
+    return value != NULL;
+}
+
+static hld_status parse_row(document *doc, slice bytes, hld_error *err)
+{
+    if (!doc->parser && !(doc->parser = json_tokener_new_ex(MAX_JSON_DEPTH)))
+        return fail_memory(err);
+    json_tokener_reset(doc->parser);
+    /* With the terminator, which tells the parser that nothing more will come. */
+    doc->row = json_tokener_parse_ex(doc->parser, bytes.at, (int)bytes.n + 1);
+    enum json_tokener_error fault = json_tokener_get_error(doc->parser);
+    size_t used = MIN(json_tokener_get_parse_end(doc->parser), bytes.n);
+    if (fault != json_tokener_success && fault != json_tokener_continue)
+        return fail(err, HLD_ERR_INPUT, "not valid JSON: %s at byte %zu of the row",
+                    json_tokener_error_desc(fault), used + 1);
+    if (fault == json_tokener_continue)
+        return fail(err, HLD_ERR_INPUT, "not valid JSON: the row is cut short");
+    if (used < bytes.n && !slice_is((slice){bytes.at + used, bytes.n - used}, ","))
+        return fail(err, HLD_ERR_INPUT, "not valid JSON: more follows the row's end at byte %zu",
+                    used + 1);
+    return HLD_OK;
+}
+
+static hld_status fail_no_text(const document *doc, hld_error *err)
+{
+    if (!json_object_is_type(doc->row, json_type_object))
+        return fail(err, HLD_ERR_INPUT, "the row is a JSON %s, not an object or a string",
+                    json_type_to_name(json_object_get_type(doc->row)));
+    json_object *value = find_field(doc->row, slice_of(doc->text_field));
+    if (value || json_object_object_get_ex(doc->row, doc->text_field, NULL))
+        return fail(err, HLD_ERR_INPUT, "the field \"%s\" is a JSON %s, not a string",
+                    doc->text_field, json_type_to_name(json_object_get_type(value)));
+
+    buffer names = {0};
+    struct json_object_iterator at = json_object_iter_begin(doc->row);
+    const struct json_object_iterator end = json_object_iter_end(doc->row);
+    for (; !json_object_iter_equal(&at, &end) && names.n < 200; json_object_iter_next(&at))
+        buffer_printf(&names, "%s\"%.60s\"", names.n ? ", " : "", json_object_iter_peek_name(&at));
+    set_error(err, HLD_ERR_INPUT, "no field \"%s\" (the row has %s); name one with --text-field",
+              doc->text_field, names.n ? buffer_string(&names) : "none");
+    buffer_free(&names);
+    return HLD_ERR_INPUT;
+}
+
+static hld_status take_text(document *doc, hld_error *err)
+{
+    json_object *text = json_object_is_type(doc->row, json_type_string)
+                            ? doc->row
+                            : find_field(doc->row, slice_of(doc->text_field));
+    if (!json_object_is_type(text, json_type_string))
+        return fail_no_text(doc, err);
+    doc->text = as_text(text);
+    return HLD_OK;
+}
+
+static void take_id(document *doc, const record *r)
+{
+    json_object *id = find_field(doc->row, slice_of(doc->id_field));
+    doc->id_is_number = json_object_is_type(id, json_type_int);
+    if (id) {
+        doc->id = as_text(id);
+        return;
+    }
+    doc->made_id.n = 0;
+    buffer_puts(&doc->made_id, doc->path);
+    if (r->row > 0)
+        buffer_printf(&doc->made_id, ":%" PRIu64, r->row);
+    doc->id = buffer_slice(&doc->made_id);
+}
+
+hld_status document_load(document *doc, const record_batch *batch, const record *r, hld_error *err)
+{
+    json_object_put(doc->row);
+    doc->row = NULL;
+    doc->path = batch->bytes.at + r->path;
+    doc->line = r->line;
+    doc->text = (slice){batch->bytes.at + r->start, r->n};
+
+    hld_status status = HLD_OK;
+    if (r->kind == RECORD_FAULT)
+        status = fail(err, HLD_ERR_INPUT, "%s", doc->text.at);
+    else if (r->kind == RECORD_JSON && (status = parse_row(doc, doc->text, err)) == HLD_OK)
+        status = take_text(doc, err);
+    take_id(doc, r);
+    return doc->made_id.failed ? fail_memory(err) : status;
+}
+
+void document_free(document *doc)
+{
+    json_object_put(doc->row);
+    if (doc->parser)
+        json_tokener_free(doc->parser);
+    buffer_free(&doc->made_id);
+}

@@ -1,0 +1,48 @@
+#include "formats/json_split.h"
+
+#include <string.h>
+
+/* Returns the position after the string's end, or the end of the bytes. No string holds a line
+ * break, so one ends it too: a lost quote then spoils a row instead of the rest of the file. */
+static size_t skip_string(json_splitter *s, slice bytes, size_t position)
+{
+    const char *at = bytes.at + position, *end = bytes.at + bytes.n;
+    while (at < end && s->in_string) {
+        if (s->escaped) {
+            s->escaped = false;
+            at++;
+            continue;
+        }
+        const char *stop = memchr(at, '"', (size_t)(end - at));
+        stop = stop ? stop : end;
+        const char *newline = memchr(at, '\n', (size_t)(stop - at));
+        const char *backslashes = stop;
+        while (backslashes > at && backslashes[-1] == '\\')
+            backslashes--;
+        s->escaped = !newline && (stop - backslashes) % 2 == 1;
+        s->in_string = !newline && (s->escaped || stop == end);
+        at = newline ? newline : s->in_string ? stop : stop + 1;
+    }
+    return (size_t)(at - bytes.at);
+}
+
+bool json_value_ends(json_splitter *s, slice bytes, size_t *position)
+{
+    while (*position < bytes.n) {
+        if (s->in_string) {
+            *position = skip_string(s, bytes, *position);
+            continue;
+        }
+        char c = bytes.at[*position];
+        if (s->depth == 0 && s->started && (c == ',' || c == ']' || c == '\n' || c == '{'))
+            return true; /* A string, a number or something broken. */
+        ++*position;
+        s->started = true;
+        s->in_string = c == '"';
+        if (c == '{' || c == '[')
+            s->depth++;
+        else if ((c == '}' || c == ']') && (s->depth == 0 || --s->depth == 0))
+            return true;
+    }
+    return false;
+}

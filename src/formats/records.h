@@ -1,0 +1,42 @@
+/* Cuts a job's inputs into records, each the bytes of one document. This is the one step that runs
+ * on a single thread, so it finds where rows end and leaves their parsing to the workers. */
+#ifndef HLD_FORMATS_RECORDS_H
+#define HLD_FORMATS_RECORDS_H
+
+#include "base/array.h"
+#include "hld.h"
+
+typedef enum {
+    RECORD_TEXT,
+    RECORD_JSON,
+    RECORD_FAULT /* The bytes say why there is no document. */
+} record_kind;
+
+typedef struct {
+    record_kind kind;
+    size_t path, start,
+        n;         /* Within the batch's bytes. A terminator follows the path and the record. */
+    uint64_t line; /* Where it starts, from 1; 0 for a whole file. */
+    uint64_t row;  /* Its line in JSON lines, its place in an array; 0 for a whole file. */
+} record;
+
+/* A zeroed one is ready. */
+typedef struct {
+    buffer bytes;
+    ARRAY(record) records;
+    uint64_t input_bytes; /* Of all files, up to the end of this batch. */
+} record_batch;
+
+void record_batch_free(record_batch *batch);
+
+typedef struct record_reader record_reader;
+
+/* NULL when out of memory. The arguments must outlive it. */
+record_reader *record_reader_new(const char *const *inputs, size_t n_inputs, const char *encoding);
+void record_reader_free(record_reader *reader);
+
+/* Replaces the batch with the next one, which is empty only at the end. It does not wait for a
+ * pipe while it has records to hand over. Faults in the inputs become records, not errors. */
+hld_status read_records(record_batch *batch, record_reader *reader, hld_error *err);
+
+#endif

@@ -1,0 +1,66 @@
+/* hld annotate: each document as CoNLL-U. The tagger finds no heads, so that column is empty. */
+#include "base/error.h"
+#include "base/numbers.h"
+#include "detect/analysis.h"
+#include "jobs/documents.h"
+#include "report/escape.h"
+
+static void add_label(buffer *out, const analysis *a, passage *p, stream_id id, size_t i)
+{
+    const char *label = chain_label(&a->model->annotators, id, stream_of(p, id)[i]);
+    add_terminal_text(out, slice_of(label ? label : "_"));
+}
+
+static void add_token(buffer *out, const analysis *a, passage *p, size_t i, size_t number)
+{
+    const token *t = &p->tokens[i], *end = a->list.tokens.at + a->list.tokens.n;
+    buffer_add_count(out, number);
+    buffer_putc(out, '\t');
+    add_terminal_text(out, token_text(p->text, *t));
+    buffer_puts(out, "\t_\t_\t");
+    add_label(out, a, p, STREAM_TAG, i);
+    buffer_puts(out, "\t_\t_\t");
+    add_label(out, a, p, STREAM_DEP, i);
+    buffer_puts(out, t + 1 < end && t[1].start == t->end ? "\t_\tSpaceAfter=No\n" : "\t_\t_\n");
+}
+
+static hld_status annotate_document(void *context, buffer *out, size_t worker, const document *doc,
+                                    hld_error *err)
+{
+    analysis *a = (analysis *)context + worker;
+    TRY(analysis_start(a, doc->text, err));
+    size_t number = 0;
+    for (passage *p; (p = analysis_next(a)) != NULL;) {
+        for (size_t i = 0; i < p->n; i++) {
+            if (number == 0) {
+                buffer_puts(out, "# newdoc id = ");
+                add_terminal_text(out, doc->id);
+            }
+            if (p->tokens[i].flags & (TOKEN_STARTS_SENTENCE | TOKEN_STARTS_PARAGRAPH)) {
+                buffer_putc(out, '\n');
+                number = 0;
+            }
+            add_token(out, a, p, i, ++number);
+        }
+    }
+    if (number > 0)
+        buffer_putc(out, '\n');
+    return HLD_OK;
+}
+
+static hld_status annotate_all(job *j, const hld_model *model, hld_error *err)
+{
+    analysis *analyses = analyses_new(model, j->n_workers);
+    if (!analyses)
+        return fail_memory(err);
+    const document_handler handler = {
+        .stage = "annotating", .context = analyses, .process = annotate_document};
+    hld_status status = for_each_document(j, &handler, err);
+    analyses_free(analyses, j->n_workers);
+    return status;
+}
+
+hld_status hld_annotate(const hld_model *model, hld_job *caller, hld_error *err)
+{
+    return job_run(annotate_all, model, caller, err);
+}

@@ -1,0 +1,147 @@
+/* hld calibrate: the same model, with thresholds fitted to the caller's own human texts. */
+#include <math.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/string_set.h"
+#include "detect/analysis.h"
+#include "detect/screen.h"
+#include "jobs/documents.h"
+#include "jobs/labels.h"
+#include "train/excerpts.h"
+#include "train/fit_calibration.h"
+
+#define FEWEST_TEXTS 20
+
+typedef struct {
+    job *job;
+    analysis *analyses;
+    string_set digests;
+    ARRAY(human_score) scores;
+    size_t n_repeats;
+    _Atomic size_t n_not_human, n_not_assessed;
+} calibrating;
+
+/* What a worker passes on: this, and then `n_scores` of human_score. */
+typedef struct {
+    uint64_t digest, n_scores;
+} scored_text;
+
+static void add_score(buffer *out, const hld_model *model, passage *p)
+{
+    double parts[MAX_LEVELS];
+    const human_score scored = {(double)count_words(p->tokens, p->n),
+                                score_passage(parts, NULL, model, p, 0)};
+    buffer_add(out, &scored, sizeof scored);
+}
+
+static void add_scores(buffer *out, composition *whole, analysis *a)
+{
+    for (passage *p; (p = analysis_next(a)) != NULL;) {
+        add_composition(whole, p);
+        add_score(out, a->model, p);
+        const token *tokens = p->tokens;
+        excerpt excerpts[MAX_EXCERPTS];
+        for (size_t i = 0, n = choose_excerpts(excerpts, p); i < n; i++)
+            add_score(out, a->model,
+                      annotate(a->annotations, p->text, tokens + excerpts[i].first, excerpts[i].n));
+    }
+}
+
+static hld_status score_document(void *context, buffer *out, size_t worker, const document *doc,
+                                 hld_error *err)
+{
+    calibrating *c = context;
+    text_label label = LABEL_HUMAN;
+    hld_status status = document_label(&label, doc, c->job->options, err);
+    if (status != HLD_OK && status != HLD_ERR_INPUT) /* A text needs no label here. */
+        return status;
+    if (label != LABEL_HUMAN) {
+        c->n_not_human++;
+        return HLD_OK;
+    }
+    analysis *a = &c->analyses[worker];
+    TRY(analysis_start(a, doc->text, err));
+    scored_text text = {.digest = analysis_digest(a)};
+    composition whole = {0};
+    size_t header = out->n;
+    buffer_add(out, &text, sizeof text);
+    add_scores(out, &whole, a);
+    if (a->list.n_words < MIN_WORDS || screen(&whole) != SCREEN_PROSE) {
+        c->n_not_assessed++;
+        out->n = header;
+    } else if (!out->failed) {
+        text.n_scores = (out->n - header - sizeof text) / sizeof(human_score);
+        memcpy(out->at + header, &text, sizeof text);
+    }
+    return HLD_OK;
+}
+
+static hld_status collect(void *context, slice bytes, hld_error *err)
+{
+    calibrating *c = context;
+    while (bytes.n > 0) {
+        scored_text text;
+        uint32_t number;
+        size_t n_texts = string_set_count(&c->digests);
+        slice_read(&text, &bytes, sizeof text);
+        if (!string_set_add(&c->digests, (slice){(char *)&text.digest, sizeof text.digest},
+                            &number) ||
+            !array_reserve(&c->scores, c->scores.n + text.n_scores))
+            return fail_memory(err);
+        slice_read(c->scores.at + c->scores.n, &bytes, text.n_scores * sizeof(human_score));
+        c->scores.n += number == n_texts ? text.n_scores : 0;
+        c->n_repeats += number != n_texts;
+    }
+    return HLD_OK;
+}
+
+static hld_status check_count(size_t n_texts, double fpr, hld_error *err)
+{
+    if (n_texts < FEWEST_TEXTS)
+        return fail(err, HLD_ERR_INPUT, "%zu usable human texts are too few; any rate needs %d",
+                    n_texts, FEWEST_TEXTS);
+    if (!rate_is_measurable(fpr, (double)n_texts))
+        return fail(err, HLD_ERR_INPUT,
+                    "%zu usable human texts cannot support a false-positive rate of %g, which "
+                    "needs %.0f; give more, or pass --fpr %g",
+                    n_texts, fpr, ceil(1 / fpr - 1), ceil(1000 / ((double)n_texts + 1)) / 1000);
+    return HLD_OK;
+}
+
+static hld_status refit(model_writer *writer, calibrating *c, const hld_model *model,
+                        hld_error *err)
+{
+    const document_handler handler = {
+        .stage = "scoring", .context = c, .process = score_document, .collect = collect};
+    TRY(for_each_document(c->job, &handler, err));
+    size_t n_not_human = c->n_not_human, n_not_assessed = c->n_not_assessed;
+    if (c->n_repeats + n_not_human + n_not_assessed > 0)
+        job_note(c->job,
+                 "Left out: %zu repeats, %zu not labelled human, %zu that cannot be assessed.",
+                 c->n_repeats, n_not_human, n_not_assessed);
+    size_t n_texts = string_set_count(&c->digests);
+    TRY(check_count(n_texts, c->job->options->fpr, err));
+    model_writer_copy_all_but(writer, &model->file, "calibration");
+    TRY(fit_calibration(writer, c->scores.at, c->scores.n, n_texts, err));
+    job_note(c->job, "Calibrated on %zu human texts.", n_texts);
+    return job_write_model(c->job, writer, err);
+}
+
+static hld_status calibrate(job *j, const hld_model *model, hld_error *err)
+{
+    model_writer writer = {0};
+    calibrating c = {.job = j, .analyses = analyses_new(model, j->n_workers)};
+    hld_status status = c.analyses ? refit(&writer, &c, model, err) : fail_memory(err);
+    model_writer_free(&writer);
+    analyses_free(c.analyses, j->n_workers);
+    string_set_free(&c.digests);
+    free(c.scores.at);
+    return status;
+}
+
+hld_status hld_calibrate(const hld_model *model, hld_job *caller, hld_error *err)
+{
+    return job_run(calibrate, model, caller, err);
+}

@@ -1,0 +1,127 @@
+#include "jobs/documents.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/workers.h"
+#include "formats/walk.h"
+
+#define MAX_FAULT_NOTES 20
+
+/* A slot lets go of what one huge document made it take. */
+#define MAX_IDLE_BYTES ((size_t)4 << 20)
+
+typedef struct {
+    record_batch batch;
+    document doc;
+    buffer out;
+    buffer notes; /* Each with a terminator. */
+    uint64_t n_unreadable;
+} slot;
+
+typedef struct {
+    job *job;
+    const document_handler *handler;
+    record_reader *reader;
+    slot *slots;
+    hld_progress progress;
+    size_t n_notes;
+} run;
+
+static hld_status read_batch(void *context, size_t index, bool *ended, hld_error *err)
+{
+    run *r = context;
+    TRY(read_records(&r->slots[index].batch, r->reader, err));
+    *ended = r->slots[index].batch.records.n == 0;
+    return HLD_OK;
+}
+
+static void report_fault(const document_handler *handler, slot *s, hld_error *fault)
+{
+    s->n_unreadable++;
+    if (s->doc.line > 0)
+        set_error(fault, fault->code, "line %" PRIu64 ": %s", s->doc.line, fault->message);
+    if (handler->process_fault) {
+        handler->process_fault(handler->context, &s->out, &s->doc, fault->message);
+    } else {
+        buffer_printf(&s->notes, "%s: %s", s->doc.path, fault->message);
+        buffer_putc(&s->notes, '\0');
+    }
+}
+
+static hld_status work_on_batch(void *context, size_t index, size_t worker, hld_error *err)
+{
+    const document_handler *handler = ((run *)context)->handler;
+    slot *s = &((run *)context)->slots[index];
+    s->out.n = s->notes.n = s->n_unreadable = 0;
+    for (size_t i = 0; i < s->batch.records.n; i++) {
+        size_t before = s->out.n;
+        hld_status status = document_load(&s->doc, &s->batch, &s->batch.records.at[i], err);
+        if (status == HLD_OK)
+            status = handler->process(handler->context, &s->out, worker, &s->doc, err);
+        if (status == HLD_ERR_INPUT) {
+            s->out.n = before;
+            report_fault(handler, s, err);
+        } else if (status != HLD_OK) {
+            return status;
+        }
+    }
+    return s->out.failed || s->notes.failed ? fail_memory(err) : HLD_OK;
+}
+
+static void reset_slot(slot *s, const hld_options *options)
+{
+    record_batch_free(&s->batch);
+    document_free(&s->doc);
+    buffer_free(&s->out);
+    buffer_free(&s->notes);
+    *s = (slot){.doc = {.text_field = options->text_field, .id_field = options->id_field}};
+}
+
+static hld_status write_batch(void *context, size_t index, hld_error *err)
+{
+    run *r = context;
+    slot *s = &r->slots[index];
+    r->job->caller->unreadable += s->n_unreadable;
+    for (slice rest = buffer_slice(&s->notes); rest.n > 0 && r->n_notes < MAX_FAULT_NOTES;) {
+        job_note(r->job, "%s", slice_take(&rest, '\0').at);
+        r->n_notes++;
+    }
+    if (r->handler->collect)
+        TRY(r->handler->collect(r->handler->context, buffer_slice(&s->out), err));
+    else
+        TRY(job_write(r->job, buffer_slice(&s->out), err));
+    r->progress.done = s->batch.input_bytes;
+    r->progress.documents += s->batch.records.n;
+    if (s->batch.bytes.capacity + s->out.capacity > MAX_IDLE_BYTES)
+        reset_slot(s, r->job->options);
+    return job_progress(r->job, r->progress, err);
+}
+
+hld_status for_each_document(job *j, const document_handler *handler, hld_error *err)
+{
+    const hld_job *caller = j->caller;
+    size_t n_slots = pipeline_slots(j->n_workers);
+    run r = {.job = j,
+             .handler = handler,
+             .reader = record_reader_new(caller->inputs, caller->n_inputs, j->options->encoding),
+             .slots = calloc(n_slots, sizeof *r.slots),
+             .progress.stage = handler->stage};
+    if (caller->sink.progress)
+        r.progress.total = total_input_size(caller->inputs, caller->n_inputs);
+
+    hld_status status = r.reader && r.slots ? HLD_OK : fail_memory(err);
+    if (status == HLD_OK) {
+        for (size_t i = 0; i < n_slots; i++)
+            reset_slot(&r.slots[i], j->options);
+        const pipeline steps = {read_batch, work_on_batch, write_batch, &r};
+        status = pipeline_run(&steps, j->n_workers, err);
+        for (size_t i = 0; i < n_slots; i++)
+            reset_slot(&r.slots[i], j->options);
+    }
+    if (r.n_notes > 0 && caller->unreadable > r.n_notes)
+        job_note(j, "%" PRIu64 " more could not be read", caller->unreadable - r.n_notes);
+    free(r.slots);
+    record_reader_free(r.reader);
+    return status;
+}

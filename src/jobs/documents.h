@@ -1,0 +1,26 @@
+/* Runs a function over every document of a job, on all its workers, keeping the input's order. */
+#ifndef HLD_JOBS_DOCUMENTS_H
+#define HLD_JOBS_DOCUMENTS_H
+
+#include "formats/document.h"
+#include "jobs/job.h"
+
+typedef struct {
+    const char *stage;
+    void *context;
+
+    /* Appends to `out` what comes of one document. HLD_ERR_INPUT makes the document unreadable,
+     * and drops what was appended; any other error ends the job. */
+    hld_status (*process)(void *context, buffer *out, size_t worker, const document *doc,
+                          hld_error *err);
+
+    /* Appends what stands for an unreadable document. With NULL, the caller gets a note instead. */
+    void (*process_fault)(void *context, buffer *out, const document *doc, const char *fault);
+
+    /* Takes what a batch of documents gave. With NULL, that is written to the job's output. */
+    hld_status (*collect)(void *context, slice bytes, hld_error *err);
+} document_handler;
+
+hld_status for_each_document(job *j, const document_handler *handler, hld_error *err);
+
+#endif

@@ -1,0 +1,41 @@
+/* What every job has: its options, its output, and a way to tell its caller how it is going. */
+#ifndef HLD_JOBS_JOB_H
+#define HLD_JOBS_JOB_H
+
+#include <pthread.h>
+
+#include "base/options.h"
+#include "base/output_file.h"
+#include "report/results.h"
+#include "store/model_writer.h"
+
+typedef struct {
+    hld_job *caller;
+    const hld_options *options;
+    size_t n_workers;
+    output_file *output; /* NULL where results go to the caller's sink. */
+    pthread_mutex_t sink_lock;
+} job;
+
+typedef hld_status (*job_function)(job *j, const hld_model *model, hld_error *err);
+
+/* Opens the output before the work, so that a wrong path is found early, and keeps it only if the
+ * work succeeds. The work's `err` is never NULL. */
+hld_status job_run(job_function work, const hld_model *model, hld_job *caller, hld_error *err);
+
+/* From "format", or else the ending of "output". Takes only the formats before `limit`. */
+hld_status job_format(output_format *out, const job *j, output_format limit, hld_error *err);
+
+hld_status job_write(job *j, slice bytes, hld_error *err);
+
+/* Writes a buffer, unless it has failed, and frees it. */
+hld_status job_write_and_free(job *j, buffer *bytes, hld_error *err);
+
+hld_status job_write_model(job *j, const model_writer *writer, hld_error *err);
+
+hld_status job_progress(job *j, hld_progress progress, hld_error *err);
+
+/* The message may quote the input: it is escaped here. */
+__attribute__((format(printf, 2, 3))) void job_note(job *j, const char *format, ...);
+
+#endif

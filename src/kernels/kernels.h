@@ -1,0 +1,50 @@
+/* The inner loops, once for each instruction set. They use integers only, so that every set gives
+ * exactly the same results. */
+#ifndef HLD_KERNELS_KERNELS_H
+#define HLD_KERNELS_KERNELS_H
+
+#include <stdbool.h>
+
+#include "hld.h"
+
+/* Kernels work in blocks of this many items, and may read and write to the end of the last one. */
+#define KERNEL_BLOCK 64
+
+/* The scores in one row of a label table: a cache line of int8. */
+#define ROW_WIDTH 64
+
+/* How many items ahead a kernel asks for rows, which mostly lie outside the nearest caches. */
+#define PREFETCH_DISTANCE 4
+
+static inline const int8_t *label_row(const int8_t *table, uint32_t row, uint32_t row_mask)
+{
+    return table + (size_t)(row & row_mask) * ROW_WIDTH;
+}
+
+typedef struct {
+    const char *name;
+
+    /* Bit i % 64 of bits[i / 64] says whether text[i] is an ASCII letter or digit. */
+    void (*mark_alphanumerics)(uint64_t *bits, const char *text, size_t n);
+
+    /* hashes[i] is `seed` mixed with parts[0][i], then parts[1][i], and so on. parts: [n_parts][n]
+     */
+    void (*hash_parts)(uint32_t *hashes, const uint32_t *const *parts, uint32_t seed,
+                       size_t n_parts, size_t n);
+
+    /* Adds up item i's rows, and sets labels[i] to the first column with the greatest sum. Its
+     * rows are `rows[r * stride + i] & row_mask`, for each r below n_rows, which is at most 256.
+     * Writes exactly n labels. table: [row_mask + 1][ROW_WIDTH] */
+    void (*best_labels)(uint32_t *labels, const int8_t *table, const uint32_t *rows,
+                        uint32_t row_mask, size_t stride, size_t n_rows, size_t n);
+} kernel_set;
+
+extern const kernel_set plain_kernels, avx2_kernels, avx512_kernels;
+
+/* The sets that this processor can run, fastest first; NULL after the last. */
+const kernel_set *kernel_set_at(size_t index);
+
+/* The fastest set, or the one that the environment variable HLD_KERNELS names. */
+hld_status kernels_choose(const kernel_set **out, hld_error *err);
+
+#endif

@@ -1,0 +1,97 @@
+#include "store/model_writer.h"
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "store/layout.h"
+
+static void align(buffer *bytes)
+{
+    static const char zeros[SECTION_ALIGNMENT];
+    buffer_add(bytes, zeros,
+               (SECTION_ALIGNMENT - bytes->n % SECTION_ALIGNMENT) % SECTION_ALIGNMENT);
+}
+
+static void add_section(model_writer *writer, const char *name, section_type type,
+                        const void *items, size_t count)
+{
+    align(&writer->body);
+    char entry[ENTRY_SIZE] = {0};
+    snprintf(entry + ENTRY_NAME, ENTRY_TYPE - ENTRY_NAME, "%s", name);
+    store_u64(entry + ENTRY_TYPE, type);
+    store_u64(entry + ENTRY_OFFSET, writer->body.n); /* From the body, until the image is made. */
+    store_u64(entry + ENTRY_COUNT, count);
+    buffer_add(&writer->table, entry, sizeof entry);
+    buffer_add(&writer->body, items, count * section_item_size(type));
+}
+
+void model_writer_add(model_writer *writer, const char *part, const char *field, section_type type,
+                      const void *items, size_t count)
+{
+    char name[ENTRY_TYPE - ENTRY_NAME];
+    snprintf(name, sizeof name, "%s.%s", part, field);
+    add_section(writer, name, type, items, count);
+}
+
+void model_writer_add_text(model_writer *writer, const char *part, const char *field,
+                           const char *text)
+{
+    model_writer_add(writer, part, field, SECTION_TEXT, text, strlen(text) + 1);
+}
+
+static bool copy_sections(model_writer *writer, const model_file *from, const char *part,
+                          bool of_part)
+{
+    bool found = false;
+    for (size_t i = 0; i < from->n_sections; i++) {
+        section s = model_file_section(from, i);
+        slice name = slice_of(s.name);
+        if (slice_is(slice_take(&name, '.'), part) == of_part) {
+            add_section(writer, s.name, s.type, s.items, s.count);
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool model_writer_copy_part(model_writer *writer, const model_file *from, const char *part)
+{
+    return copy_sections(writer, from, part, true);
+}
+
+void model_writer_copy_all_but(model_writer *writer, const model_file *from, const char *part)
+{
+    copy_sections(writer, from, part, false);
+}
+
+hld_status model_writer_image(buffer *image, const model_writer *writer, hld_error *err)
+{
+    const char header[HEADER_SIZE] = FORMAT_MAGIC;
+    image->n = 0;
+    buffer_add(image, header, sizeof header);
+    buffer_add(image, writer->table.at, writer->table.n);
+    align(image);
+    size_t body_start = image->n;
+    buffer_add(image, writer->body.at, writer->body.n);
+    if (image->failed || writer->table.failed || writer->body.failed)
+        return fail_memory(err);
+
+    size_t n_sections = writer->table.n / ENTRY_SIZE;
+    for (size_t i = 0; i < n_sections; i++) {
+        char *offset = image->at + HEADER_SIZE + i * ENTRY_SIZE + ENTRY_OFFSET;
+        store_u64(offset, load_u64(offset) + body_start);
+    }
+    store_u64(image->at + HEADER_VERSION, FORMAT_VERSION);
+    store_u64(image->at + HEADER_LENGTH, image->n);
+    store_u64(image->at + HEADER_SECTIONS, n_sections);
+    store_u64(image->at + HEADER_DIGEST,
+              hash_bytes(image->at + HEADER_SECTIONS, image->n - HEADER_SECTIONS));
+    return HLD_OK;
+}
+
+void model_writer_free(model_writer *writer)
+{
+    buffer_free(&writer->table);
+    buffer_free(&writer->body);
+}

@@ -1,0 +1,182 @@
+#include "text/normalise.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+/* Typography that a word processor applies or not, whoever wrote the text. 0 for anything else. */
+static char plain_form(int32_t code_point)
+{
+    switch (code_point) {
+    case 0x00B4: /* acute accent, typed for an apostrophe */
+    case 0x02BC: /* modifier letter apostrophe */
+    case 0x2018: /* single quotes */
+    case 0x2019:
+    case 0x201A:
+    case 0x201B:
+    case 0x2032: /* prime */
+        return '\'';
+    case 0x00AB: /* guillemets */
+    case 0x00BB:
+    case 0x201C: /* double quotes */
+    case 0x201D:
+    case 0x201E:
+    case 0x201F:
+    case 0x2033: /* double prime */
+        return '"';
+    case 0x2010: /* hyphens */
+    case 0x2011:
+    case 0x2012: /* figure dash */
+    case 0x2013: /* en dash */
+    case 0x2212: /* minus */
+        return '-';
+    case 0x0085: /* next line */
+    case 0x2028: /* line and paragraph separators */
+    case 0x2029:
+        return '\n';
+    default:
+        return 0;
+    }
+}
+
+/* Soft hyphens, direction marks, a byte-order mark and the joiners of emoji and other scripts are
+ * invisible too, but have honest uses. Only zero-width ones that follow ASCII are reported. */
+static bool is_hidden_character(const clean_text *clean, int32_t code_point)
+{
+    bool zero_width = (code_point >= 0x200B && code_point <= 0x200D) ||
+                      (code_point >= 0x2060 && code_point <= 0x2064) || code_point == 0xFEFF ||
+                      code_point == 0x180E || code_point == 0x034F ||
+                      (code_point >= 0xE0000 && code_point <= 0xE007F);
+    return zero_width && clean->bytes.n > 0 &&
+           (unsigned char)clean->bytes.at[clean->bytes.n - 1] < 0x80;
+}
+
+static size_t skip_ascii(slice text, size_t position)
+{
+    for (uint64_t eight; position + sizeof eight <= text.n; position += sizeof eight) {
+        memcpy(&eight, text.at + position, sizeof eight);
+        if (eight & 0x8080808080808080u)
+            break;
+    }
+    while (position < text.n && (unsigned char)text.at[position] < 0x80)
+        position++;
+    return position;
+}
+
+/* Extends a character that ends at `end` over the marks that NFKC may join to it. */
+static size_t skip_joined(slice text, size_t start, size_t end)
+{
+    for (size_t next = end; next < text.n && (unsigned char)text.at[next] >= 0x80; end = next) {
+        int32_t code_point = utf8_next(text, &next);
+        if (code_point < 0 || next - start > NFKC_MAX_BYTES || !joins_previous(code_point) ||
+            classify_character(code_point) == CHARACTER_INVISIBLE)
+            break;
+    }
+    return end;
+}
+
+/* Appends the clean form of the character at `*start`, which ends at `*end`. Either may move
+ * outward, where the character composes with its neighbours. */
+static void clean_character(clean_text *clean, slice source, int32_t code_point, size_t *start,
+                            size_t *end, bool follows_ascii)
+{
+    char plain = plain_form(code_point);
+    character_class kind = plain ? CHARACTER_SYMBOL : classify_character(code_point);
+    if (kind == CHARACTER_LETTER && code_point >= FIRST_FOREIGN_LETTER) {
+        plain = lookalikes_undo(&clean->lookalikes, code_point, *start);
+        clean->lookalike_letters += plain != 0;
+    }
+    if (plain) {
+        buffer_putc(&clean->bytes, plain);
+    } else if (kind == CHARACTER_SPACE) {
+        buffer_putc(&clean->bytes, ' ');
+    } else if (kind == CHARACTER_INVISIBLE) {
+        clean->hidden_characters += is_hidden_character(clean, code_point);
+    } else {
+        if (follows_ascii && joins_previous(code_point)) {
+            --*start;
+            clean->bytes.n--;
+        }
+        *end = skip_joined(source, *start, *end);
+        nfkc_append(&clean->bytes, (slice){source.at + *start, *end - *start});
+    }
+}
+
+static hld_status fail_encoding(slice source, size_t position, hld_error *err)
+{
+    return fail(err, HLD_ERR_INPUT,
+                "not valid UTF-8 at byte %zu of the text (0x%02X); convert it, or name its "
+                "encoding with --encoding",
+                position + 1, (unsigned char)source.at[position]);
+}
+
+hld_status normalise(clean_text *clean, slice source, hld_error *err)
+{
+    if (source.n > HLD_MAX_TEXT_BYTES)
+        return fail(err, HLD_ERR_INPUT, "the text is over the limit of %zu MiB; split it",
+                    HLD_MAX_TEXT_BYTES >> 20);
+    buffer *out = &clean->bytes;
+    out->n = clean->edits.n = clean->hidden_characters = clean->lookalike_letters = 0;
+    out->failed = false;
+    lookalikes_start(&clean->lookalikes, source);
+
+    for (size_t end = 0; end < source.n;) {
+        size_t start = skip_ascii(source, end);
+        bool follows_ascii = start > end;
+        buffer_add(out, source.at + end, start - end);
+        if (start == source.n || out->failed)
+            break;
+        end = start;
+        int32_t code_point = utf8_next(source, &end);
+        if (code_point < 0)
+            return fail_encoding(source, start, err);
+
+        size_t shift = out->n - start; /* May wrap, and unwraps below. */
+        clean_character(clean, source, code_point, &start, &end, follows_ascii);
+        size_t clean_start = start + shift;
+        if (out->failed || (out->n - clean_start == end - start &&
+                            memcmp(out->at + clean_start, source.at + start, end - start) == 0))
+            continue;
+        text_edit edit = {(uint32_t)clean_start, (uint32_t)out->n, (uint32_t)start, (uint32_t)end};
+        if (!array_push(&clean->edits, edit))
+            return fail_memory(err);
+    }
+
+    char *padding = buffer_room(out, CLEAN_PADDING);
+    if (!padding || clean->lookalikes.failed)
+        return fail_memory(err);
+    memset(padding, 0, CLEAN_PADDING);
+    return HLD_OK;
+}
+
+/* The bytes of the source that gave one clean byte. */
+static hld_token source_of_byte(const clean_text *clean, size_t position)
+{
+    size_t low = 0, high = clean->edits.n;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (clean->edits.at[middle].clean_start <= position)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low > 0) {
+        const text_edit *edit = &clean->edits.at[low - 1];
+        if (position < edit->clean_end)
+            return (hld_token){edit->source_start, edit->source_end};
+        position = position - edit->clean_end + edit->source_end;
+    }
+    return (hld_token){position, position + 1};
+}
+
+hld_token source_range(const clean_text *clean, size_t start, size_t end)
+{
+    return (hld_token){source_of_byte(clean, start).start, source_of_byte(clean, end - 1).end};
+}
+
+void clean_text_free(clean_text *clean)
+{
+    buffer_free(&clean->bytes);
+    free(clean->edits.at);
+    lookalikes_free(&clean->lookalikes);
+}

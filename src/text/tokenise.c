@@ -1,0 +1,313 @@
+#include "text/tokenise.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+#define MAX_LINK_TOKENS 32
+#define MAX_LINK_BYTES 512
+
+/* The text is padded with NUL, so every rule may look a few bytes past its end. */
+typedef struct {
+    slice text;
+    token_list *list;
+    uint32_t layout; /* Flags for the next token. */
+} scanner;
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_upper(char c)
+{
+    return c >= 'A' && c <= 'Z';
+}
+
+static char to_lower(char c)
+{
+    return (char)(c | 0x20);
+}
+
+static bool is_letter(char c)
+{
+    return to_lower(c) >= 'a' && to_lower(c) <= 'z';
+}
+
+static bool is_alphanumeric(char c)
+{
+    return is_letter(c) || is_digit(c);
+}
+
+static bool is_blank(char c)
+{
+    return (unsigned char)c <= ' ' || c == 0x7F;
+}
+
+static bool is_ascii(char c)
+{
+    return (unsigned char)c < 0x80;
+}
+
+/* There is always room: tokenise reserves it. */
+static size_t emit(scanner *s, size_t start, size_t end, uint32_t flags)
+{
+    s->list->tokens.at[s->list->tokens.n++] =
+        (token){(uint32_t)start, (uint32_t)end, flags | s->layout};
+    s->list->n_words += flags & TOKEN_WORD;
+    s->layout = 0;
+    return end;
+}
+
+static size_t skip_alphanumerics(const scanner *s, size_t position)
+{
+    for (;;) {
+        uint64_t others = ~s->list->alphanumerics.at[position / 64] >> position % 64;
+        if (others)
+            return position + (size_t)__builtin_ctzll(others);
+        position += 64 - position % 64;
+    }
+}
+
+static size_t skip_repeats(const char *text, size_t position)
+{
+    char repeated = text[position];
+    while (text[position] == repeated)
+        position++;
+    return position;
+}
+
+/* The length of 's, 'd, 'm, 're, 've or 'll at `at`, or 0. */
+static size_t clitic_length(const char *at)
+{
+    if (!is_letter(at[1]))
+        return 0;
+    char a = to_lower(at[1]), b = to_lower(at[2]);
+    if (!is_alphanumeric(at[2]))
+        return a == 's' || a == 'd' || a == 'm' ? 2 : 0;
+    bool known = ((a == 'r' || a == 'v') && b == 'e') || (a == 'l' && b == 'l');
+    return known && !is_alphanumeric(at[3]) ? 3 : 0;
+}
+
+static bool is_abbreviation(slice word)
+{
+    static const char known[][5] = {"Mr", "Mrs", "Ms",  "Dr",  "Prof", "St",  "Jr", "Sr",
+                                    "vs", "al",  "Fig", "Inc", "Ltd",  "Vol", "pp", "cf"};
+    if (word.n == 1)
+        return is_upper(word.at[0]) && word.at[0] != 'I';
+    char padded[sizeof *known] = {0};
+    if (word.n >= sizeof padded)
+        return false;
+    memcpy(padded, word.at, word.n);
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (memcmp(padded, known[i], sizeof padded) == 0)
+            return true;
+    return false;
+}
+
+/* Takes in the full stops of "U.S.", "e.g." and "Mr.", for a word that is followed by one. */
+static size_t skip_abbreviation(const char *text, size_t start, size_t end)
+{
+    size_t dotted = start;
+    while (is_letter(text[dotted]) && text[dotted + 1] == '.')
+        dotted += 2;
+    if (dotted - start >= 4)
+        return dotted;
+    bool ellipsis = text[end + 1] == '.';
+    return !ellipsis && is_abbreviation((slice){text + start, end - start}) ? end + 1 : end;
+}
+
+/* An address runs to the next blank or bracket, less the punctuation at its end. */
+static size_t skip_address(const char *text, size_t end)
+{
+    while (!is_blank(text[end]) && !strchr("<>()[]\"", text[end]))
+        end++;
+    while (strchr(".,;:!?'*_`", text[end - 1]))
+        end--;
+    return end;
+}
+
+/* Moves past a non-ASCII letter or digit, if there is one at `position`. */
+static size_t skip_foreign_letter(slice text, size_t position)
+{
+    size_t next = position;
+    character_class kind = classify_character(utf8_next(text, &next));
+    return kind == CHARACTER_LETTER || kind == CHARACTER_DIGIT ? next : position;
+}
+
+/* Whether the mark at `at` lies inside a word, as in 3.14, 10:30, O'Neill and snake_case. */
+static bool joins_word(const char *at)
+{
+    if (*at == '.' || *at == ',' || *at == ':')
+        return is_digit(at[-1]) && is_digit(at[1]);
+    if (*at == '\'')
+        return is_letter(at[1]) && clitic_length(at) == 0;
+    return *at == '_' && is_alphanumeric(at[1]);
+}
+
+/* Lists are recognised after the end of a sentence too, for text that has lost its line breaks. */
+static bool list_may_start(const scanner *s)
+{
+    if (s->layout & TOKEN_STARTS_LINE)
+        return true;
+    token last = s->list->tokens.at[s->list->tokens.n - 1];
+    char mark = s->text.at[last.start];
+    return mark == '.' || mark == ':' || mark == '!' || mark == '?';
+}
+
+static bool is_list_number(const scanner *s, size_t start, size_t end)
+{
+    const char *text = s->text.at;
+    return end - start <= 2 && is_digit(text[start]) && is_digit(text[end - 1]) &&
+           (text[end] == '.' || text[end] == ')') &&
+           (is_blank(text[end + 1]) || text[end + 1] == '*') && list_may_start(s);
+}
+
+static bool ends_in_negation(slice word)
+{
+    const char *end = word.at + word.n;
+    return word.n > 3 && end[-2] == '\'' && to_lower(end[-3]) == 'n' && to_lower(end[-1]) == 't';
+}
+
+/* A word that starts at `start`, and whose first letters end at `end`. */
+static size_t scan_word(scanner *s, size_t start, size_t end)
+{
+    const char *text = s->text.at;
+    if (is_list_number(s, start, end))
+        return end + 1;
+    if (memcmp(text + end, "://", 3) == 0 || memcmp(text + start, "www.", 4) == 0)
+        return emit(s, start, skip_address(text, end), TOKEN_WORD);
+    for (;;) {
+        size_t next =
+            is_ascii(text[end]) ? end + joins_word(text + end) : skip_foreign_letter(s->text, end);
+        if (next == end)
+            break;
+        end = skip_alphanumerics(s, next);
+    }
+    if (ends_in_negation((slice){text + start, end - start}))
+        return emit(s, emit(s, start, end - 3, TOKEN_WORD), end, 0);
+    return emit(s, start, text[end] == '.' ? skip_abbreviation(text, start, end) : end, TOKEN_WORD);
+}
+
+static bool is_bullet(int32_t code_point)
+{
+    return code_point == 0x2022 || code_point == 0x2023 || code_point == 0x2043 ||
+           code_point == 0x00B7 || (code_point >= 0x2500 && code_point <= 0x25FF) ||
+           code_point == 0xF0B7; /* The Symbol font's, as pasted from Word. */
+}
+
+static size_t scan_non_ascii(scanner *s, size_t start)
+{
+    size_t end = start;
+    int32_t code_point = utf8_next(s->text, &end);
+    switch (classify_character(code_point)) {
+    case CHARACTER_LETTER:
+    case CHARACTER_DIGIT:
+        return scan_word(s, start, skip_alphanumerics(s, end));
+    case CHARACTER_IDEOGRAPH:
+        return emit(s, start, end, TOKEN_WORD);
+    default:
+        return is_bullet(code_point) ? end : emit(s, start, end, 0);
+    }
+}
+
+/* At the "]" of "[words](address)", keeps just the words. Returns `start` if it is no link. */
+static size_t skip_link(scanner *s, size_t start)
+{
+    const char *text = s->text.at;
+    if (text[start + 1] != '(')
+        return start;
+    size_t end = start + 2;
+    while (end - start < MAX_LINK_BYTES && text[end] != ')' && !is_blank(text[end]))
+        end++;
+    token *tokens = s->list->tokens.at;
+    size_t n = s->list->tokens.n;
+    for (size_t after = n; text[end] == ')' && after > 0 && n - after < MAX_LINK_TOKENS; after--) {
+        if (text[tokens[after - 1].start] == '[' && after < n) {
+            tokens[after].flags |= tokens[after - 1].flags;
+            memmove(tokens + after - 1, tokens + after, (n - after) * sizeof *tokens);
+            s->list->tokens.n--;
+            return end + 1;
+        }
+    }
+    return start;
+}
+
+static bool stands_alone(const scanner *s, size_t start, size_t end)
+{
+    return is_blank(s->text.at[end]) && (start == 0 || is_blank(s->text.at[start - 1]));
+}
+
+static size_t scan_mark(scanner *s, size_t start)
+{
+    const char *text = s->text.at;
+    size_t end = start + 1;
+    switch (text[start]) {
+    case '*':
+    case '_':
+    case '`':
+        return end;
+    case '#':
+        end = skip_repeats(text, start);
+        return is_blank(text[end]) ? end : emit(s, start, end, 0);
+    case '>':
+        return s->layout & TOKEN_STARTS_LINE ? end : emit(s, start, end, 0);
+    case '-':
+    case '+':
+    case '=':
+        end = skip_repeats(text, start);
+        if (stands_alone(s, start, end) && (end - start > 2 || list_may_start(s)))
+            return end; /* A rule, an underline or a list mark. */
+        break;
+    case '.':
+        end = skip_repeats(text, start);
+        break;
+    case '\'':
+        end = start + MAX(clitic_length(text + start), 1);
+        break;
+    case ']': {
+        size_t after_link = skip_link(s, start);
+        if (after_link > start)
+            return after_link;
+        break;
+    }
+    default:
+        break;
+    }
+    return emit(s, start, end, 0);
+}
+
+static size_t scan_next(scanner *s, size_t start)
+{
+    const char *text = s->text.at;
+    size_t end = skip_alphanumerics(s, start);
+    if (end > start) /* Most words are followed by a space, and need no other rule. */
+        return text[end] == ' ' ? emit(s, start, end, TOKEN_WORD) + 1 : scan_word(s, start, end);
+    if (text[start] == '\n' || (text[start] == '\r' && text[start + 1] != '\n'))
+        s->layout |= s->layout & TOKEN_STARTS_LINE ? TOKEN_STARTS_PARAGRAPH : TOKEN_STARTS_LINE;
+    if (is_blank(text[start]))
+        return start + 1;
+    return is_ascii(text[start]) ? scan_mark(s, start) : scan_non_ascii(s, start);
+}
+
+hld_status tokenise(token_list *list, const clean_text *clean, const kernel_set *kernels,
+                    hld_error *err)
+{
+    scanner s = {.text = buffer_slice(&clean->bytes),
+                 .list = list,
+                 .layout = TOKEN_STARTS_LINE | TOKEN_STARTS_PARAGRAPH};
+    list->tokens.n = list->n_words = 0;
+    if (!array_resize(&list->alphanumerics, s.text.n / 64 + 1))
+        return fail_memory(err);
+    kernels->mark_alphanumerics(list->alphanumerics.at, s.text.at, s.text.n + 1);
+    for (size_t position = 0; position < s.text.n; position = scan_next(&s, position))
+        if (!array_reserve(&list->tokens, list->tokens.n + 2)) /* No step emits more. */
+            return fail_memory(err);
+    return HLD_OK;
+}
+
+void token_list_free(token_list *list)
+{
+    free(list->tokens.at);
+    free(list->alphanumerics.at);
+}

@@ -1,0 +1,109 @@
+#include "train/examples.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "train/excerpts.h"
+
+static void encode_example(buffer *out, const example_set *set, passage *p, size_t first, size_t n,
+                           example e)
+{
+    size_t header = out->n;
+    e.words = (uint32_t)count_words(p->tokens + first, n);
+    buffer_add(out, &e, sizeof e);
+    for (size_t level = 0; level < set->n_levels; level++) {
+        const ngram_features *features = &set->features[level];
+        e.n_slots[level] = (uint32_t)ngram_slots(p, features, first, n);
+        for (size_t t = 0; t < features->templates.n; t++) {
+            uint32_t *slots = p->hashes[t];
+            size_t n_kept = 0;
+            for (size_t i = 0; i < n; i++) {
+                slots[n_kept] = slots[i];
+                n_kept += slots[i] != REPEAT_SLOT;
+            }
+            buffer_add(out, slots, n_kept * sizeof *slots);
+        }
+    }
+    if (!out->failed)
+        memcpy(out->at + header, &e, sizeof e);
+}
+
+void examples_encode(buffer *out, const example_set *set, analysis *a, training_text text)
+{
+    size_t header = out->n;
+    text.digest = analysis_digest(a);
+    text.group = text.group ? text.group : text.digest;
+    buffer_add(out, &text, sizeof text);
+    for (passage *p; (p = analysis_next(a)) != NULL;) {
+        float share = (float)p->n / (float)a->list.tokens.n;
+        encode_example(out, set, p, 0, p->n, (example){.share = share});
+        excerpt excerpts[MAX_EXCERPTS];
+        size_t n_excerpts = text.machine ? 0 : choose_excerpts(excerpts, p);
+        for (size_t i = 0; i < n_excerpts; i++)
+            encode_example(out, set, p, excerpts[i].first, excerpts[i].n,
+                           (example){.excerpt = true});
+        text.n_examples += 1 + (uint32_t)n_excerpts;
+    }
+    if (!out->failed)
+        memcpy(out->at + header, &text, sizeof text);
+}
+
+const uint32_t *example_slots(const example *e, size_t level)
+{
+    const uint32_t *slots = e->slots;
+    for (size_t before = 0; before < level; before++)
+        slots += e->n_slots[before];
+    return slots;
+}
+
+static bool add_text(example_set *set, slice *rest)
+{
+    training_text text;
+    uint32_t number;
+    slice_read(&text, rest, sizeof text);
+    if (!string_set_add(&set->digests, (slice){(char *)&text.digest, sizeof text.digest}, &number))
+        return false;
+    bool is_new = number == set->texts.n;
+    set->n_in_class[text.machine] += is_new;
+    set->n_repeats += !is_new;
+    if (is_new && (!string_set_add(&set->sources, (slice){(char *)&text.source, sizeof text.source},
+                                   &text.source_number) ||
+                   !array_push(&set->texts, text)))
+        return false;
+    for (size_t i = 0; i < text.n_examples; i++) {
+        example e;
+        slice_read(&e, rest, sizeof e);
+        e.text = number;
+        e.slots = (const uint32_t *)rest->at;
+        slice_cut(rest, (size_t)(example_slots(&e, set->n_levels) - e.slots) * sizeof *e.slots);
+        if (is_new && !array_push(&set->examples, e))
+            return false;
+    }
+    return true;
+}
+
+hld_status examples_add(example_set *set, slice encoded, hld_error *err)
+{
+    if (encoded.n == 0)
+        return HLD_OK;
+    char *block = malloc(encoded.n);
+    if (!block || !array_push(&set->blocks, block)) {
+        free(block);
+        return fail_memory(err);
+    }
+    for (slice rest = {memcpy(block, encoded.at, encoded.n), encoded.n}; rest.n > 0;)
+        if (!add_text(set, &rest))
+            return fail_memory(err);
+    return HLD_OK;
+}
+
+void examples_free(example_set *set)
+{
+    for (size_t i = 0; i < set->blocks.n; i++)
+        free(set->blocks.at[i]);
+    free(set->blocks.at);
+    free(set->texts.at);
+    free(set->examples.at);
+    string_set_free(&set->digests);
+    string_set_free(&set->sources);
+}

@@ -1,0 +1,81 @@
+#include "train/fit_calibration.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "detect/calibration.h"
+
+/* Enough scores in a band to put ten beyond the default rate's threshold. */
+#define SCORES_PER_BAND 10000
+#define FEWEST_BANDS 3
+#define FEWEST_SCORES_PER_BAND 300
+
+/* A quantile is counted while this many scores lie beyond it, and extrapolated after that. */
+#define FEWEST_BEYOND 10
+#define TAIL_SCORES 50
+
+/* The least gap between a threshold and a score that must not pass it. */
+#define LEAST_TAIL_SCALE 1e-3
+
+/* A new score passes the k-th greatest of n with probability k / (n + 1). Past the last well
+ * counted quantile the tail is taken as exponential, which is heavier than the normal one that a
+ * sum of many weights tends to, and so errs toward a higher threshold. */
+void find_thresholds(double *thresholds, const double *ascending, size_t n)
+{
+    size_t n_tail = MIN(TAIL_SCORES, n / 2), anchor = MAX(MIN(FEWEST_BEYOND, n / 2), 1);
+    double scale = LEAST_TAIL_SCALE;
+    for (size_t k = 1; k <= n_tail; k++)
+        scale += (ascending[n - k] - ascending[n - n_tail - 1]) / (double)n_tail;
+
+    for (size_t i = 0; i < N_RATES; i++) {
+        double beyond = calibration_rate(i) * (double)(n + 1);
+        double counted = ascending[n - MIN(MAX((size_t)beyond, 1), n)];
+        double extrapolated = ascending[n - anchor] + scale * log((double)anchor / beyond);
+        thresholds[i] = beyond >= (double)anchor ? counted : fmax(counted, extrapolated);
+    }
+}
+
+static int by_length(const void *a, const void *b)
+{
+    const human_score *x = a, *y = b;
+    int order = compare_doubles(&x->words, &y->words);
+    return order ? order : compare_doubles(&x->score, &y->score);
+}
+
+/* Where a band ends: near an equal share of the scores, but never among those of one length. */
+static size_t band_end(const human_score *sorted, size_t n, size_t first, size_t bands_left)
+{
+    size_t size = (n - first) / bands_left, end = first + size;
+    while (end < n && sorted[end].words == sorted[end - 1].words)
+        end++;
+    return n - end < size / 2 ? n : end;
+}
+
+hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, size_t n_texts,
+                           hld_error *err)
+{
+    double *band_scores = malloc(n * sizeof *band_scores);
+    if (!band_scores)
+        return fail_memory(err);
+    size_t wanted = MIN(MAX(n / SCORES_PER_BAND, FEWEST_BANDS), MAX_BANDS);
+    wanted = MAX(MIN(wanted, n / FEWEST_SCORES_PER_BAND), 1);
+    qsort(scores, n, sizeof *scores, by_length);
+
+    double lengths[MAX_BANDS], thresholds[MAX_BANDS][N_RATES], texts = (double)n_texts;
+    size_t n_bands = 0;
+    for (size_t first = 0, end; first < n; first = end, n_bands++) {
+        end = band_end(scores, n, first, wanted - n_bands);
+        for (size_t i = first; i < end; i++)
+            band_scores[i - first] = scores[i].score;
+        qsort(band_scores, end - first, sizeof *band_scores, compare_doubles);
+        find_thresholds(thresholds[n_bands], band_scores, end - first);
+        lengths[n_bands] = scores[(first + end) / 2].words;
+    }
+    free(band_scores);
+    model_writer_add(writer, "calibration", "lengths", SECTION_F64, lengths, n_bands);
+    model_writer_add(writer, "calibration", "thresholds", SECTION_F64, thresholds,
+                     n_bands * N_RATES);
+    model_writer_add(writer, "calibration", "texts", SECTION_F64, &texts, 1);
+    return HLD_OK;
+}

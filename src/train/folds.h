@@ -1,0 +1,15 @@
+/* Splits a training set into folds, so that every text can be scored by a fit that never saw it. */
+#ifndef HLD_TRAIN_FOLDS_H
+#define HLD_TRAIN_FOLDS_H
+
+#include "train/examples.h"
+
+#define N_FOLDS 5
+#define MIN_TEXTS_PER_CLASS 20
+
+/* Sets each text's fold. Folds hold whole sources where each can have a fair share of both classes,
+ * because errors on a source that was never seen are the ones that users meet; otherwise they hold
+ * whole groups. Refuses a set that is too small. */
+hld_status make_folds(bool *by_source, example_set *set, hld_error *err);
+
+#endif

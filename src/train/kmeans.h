@@ -1,0 +1,17 @@
+/* Spherical k-means: clusters unit vectors by their cosines. */
+#ifndef HLD_TRAIN_KMEANS_H
+#define HLD_TRAIN_KMEANS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Leaves a zero vector as it is. */
+void make_unit(float *vector, size_t dimensions);
+
+/* False when out of memory. centroids: [k][dimensions], clusters and weights: [n],
+ * vectors: [n][dimensions] */
+bool kmeans(float *centroids, uint32_t *clusters, const float *vectors, const float *weights,
+            size_t n, size_t dimensions, size_t k);
+
+#endif

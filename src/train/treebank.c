@@ -1,0 +1,106 @@
+#include "train/treebank.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "formats/lines.h"
+
+enum {
+    ID,
+    FORM,
+    LEMMA,
+    UPOS,
+    XPOS,
+    FEATS,
+    HEAD,
+    DEPREL,
+    DEPS,
+    MISC,
+    N_COLUMNS
+};
+
+#define MAX_TEXT_BYTES ((size_t)1 << 30)
+
+typedef struct {
+    treebank *bank;
+    clean_text clean;
+} reader;
+
+static hld_status number_label(uint32_t *number, string_set *set, slice label, const char *column,
+                               hld_error *err)
+{
+    if (label.n == 0 || label.n >= LABEL_SIZE || memchr(label.at, ' ', label.n) ||
+        memchr(label.at, '\0', label.n))
+        return fail(err, HLD_ERR_INPUT, "%s must be 1 to %d bytes, without spaces", column,
+                    LABEL_SIZE - 1);
+    if (!string_set_add(set, label, number))
+        return fail_memory(err);
+    if (*number >= MAX_LABELS)
+        return fail(err, HLD_ERR_INPUT, "more than %d values of %s; merge the rare ones",
+                    MAX_LABELS, column);
+    return HLD_OK;
+}
+
+static hld_status add_word(reader *r, const slice *columns, hld_error *err)
+{
+    treebank *bank = r->bank;
+    uint32_t tag, universal_tag, dep;
+    slice xpos = slice_is(columns[XPOS], "_") ? columns[UPOS] : columns[XPOS];
+    TRY(number_label(&tag, &bank->tags, xpos, "XPOS", err));
+    TRY(number_label(&universal_tag, &bank->universal_tags, columns[UPOS], "UPOS", err));
+    TRY(number_label(&dep, &bank->deps, columns[DEPREL], "DEPREL", err));
+    bank->tag_pairs[tag][universal_tag]++;
+
+    TRY(normalise(&r->clean, columns[FORM], err));
+    slice word = slice_trim(buffer_slice(&r->clean.bytes));
+    if (word.n == 0)
+        return HLD_OK;
+    if (bank->text.n > MAX_TEXT_BYTES)
+        return fail(err, HLD_ERR_INPUT, "over the limit of 1 GiB of words");
+    token t = {.start = (uint32_t)bank->text.n,
+               .end = (uint32_t)(bank->text.n + word.n),
+               .flags = slice_is(columns[ID], "1") ? TOKEN_STARTS_SENTENCE : 0};
+    buffer_add(&bank->text, word.at, word.n);
+    buffer_putc(&bank->text, ' ');
+    if (bank->text.failed || !array_push(&bank->tokens, t) ||
+        !array_push(&bank->labels, (token_labels){(uint8_t)tag, (uint8_t)dep}))
+        return fail_memory(err);
+    return HLD_OK;
+}
+
+static hld_status take_line(void *context, slice line, hld_error *err)
+{
+    line = slice_trim(line);
+    if (line.n == 0 || line.at[0] == '#')
+        return HLD_OK;
+    slice columns[N_COLUMNS];
+    for (size_t i = 0; i < N_COLUMNS; i++) {
+        if (line.n == 0)
+            return fail(err, HLD_ERR_INPUT, "not CoNLL-U, which has %d columns with tabs between",
+                        N_COLUMNS);
+        columns[i] = slice_take(&line, '\t');
+    }
+    /* Ranges such as 3-4 and empty nodes such as 5.1 are not words of the text. */
+    if (memchr(columns[ID].at, '-', columns[ID].n) || memchr(columns[ID].at, '.', columns[ID].n))
+        return HLD_OK;
+    return add_word(context, columns, err);
+}
+
+hld_status treebank_read(treebank *bank, const char *path, hld_error *err)
+{
+    TRY(unicode_prepare(err));
+    reader r = {.bank = bank};
+    hld_status status = read_lines(path, take_line, &r, err);
+    clean_text_free(&r.clean);
+    return status;
+}
+
+void treebank_free(treebank *bank)
+{
+    buffer_free(&bank->text);
+    free(bank->tokens.at);
+    free(bank->labels.at);
+    string_set_free(&bank->tags);
+    string_set_free(&bank->universal_tags);
+    string_set_free(&bank->deps);
+}
