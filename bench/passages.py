@@ -4,11 +4,14 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from statistics import median
 
 import corpus
 from corpus import Row
 from harness import Argument, detect, is_flagged, print_table
+
+Texts = tuple[str, ...]
 
 HOST_WORDS = 3000
 PASSAGE_WORDS = 300
@@ -16,21 +19,27 @@ TRIALS = 2000
 LENGTHS = {3000: 2000, 10_000: 1000, 30_000: 500}
 
 
-def by_source(rows: Iterable[Row], label: str) -> dict[str, list[str]]:
+def by_source(rows: Iterable[Row], label: str) -> dict[str, Texts]:
     """Each source's texts, with those of one group side by side."""
     texts = defaultdict(list)
     for row in sorted(rows, key=lambda row: row["group"]):
         if row["label"] == label:
             texts[row["source"]].append(row["text"])
-    return texts
+    return {source: tuple(own) for source, own in texts.items()}
 
 
-def joined(rng: random.Random, sources: dict[str, list[str]], words: int) -> list[str]:
-    """Consecutive texts of one source, chosen in proportion to its size, that reach `words`."""
-    (texts,) = rng.choices(list(sources.values()), [len(texts) for texts in sources.values()])
+@cache
+def word_count(texts: Texts) -> int:
+    return sum(len(text.split()) for text in texts)
+
+
+def joined(rng: random.Random, sources: dict[str, Texts], words: int) -> list[str]:
+    """Consecutive texts of one source that reach `words`. Documents overlap one another."""
+    large = [texts for texts in sources.values() if word_count(texts) >= words]
+    (texts,) = rng.choices(large, [len(texts) for texts in large])
     parts: list[str] = []
     start = rng.randrange(len(texts))
-    while words > 0 and len(parts) < len(texts):
+    while words > 0:
         parts.append(texts[(start + len(parts)) % len(texts)])
         words -= len(parts[-1].split())
     return parts

@@ -31,6 +31,7 @@ static const flag flags[] = {
     {"explain", NULL, DETECT, "show each token's evidence"},
     {"level", "NAME", DETECT, "show one level's evidence only, in a table"},
     {"colour", "WHEN", DETECT, "shade the text: auto, always or never (auto)"},
+    {"color", "WHEN", DETECT, "the same"},
     {"by", "FIELD,...", EVAL, "also measure by these fields, or by @file or @length"},
     {"format", "NAME", DETECT, "table, jsonl or csv (by the ending of --output, else table)"},
     {"format", "NAME", EVAL | INFO, "table or jsonl (by the ending of --output, else table)"},
@@ -51,7 +52,7 @@ static const flag flags[] = {
     {"id-field", "NAME", DETECT | ANNOTATE, "the field that names the row (id)"},
     {"encoding", "NAME", READING, "of files without a byte-order mark (utf-8)"},
     {"threads", "N", READING, "how many to use (all cores)"},
-    {"quiet", NULL, READING, "no progress bar and no notes"},
+    {"quiet", NULL, READING, "no progress bar and no notes, only errors"},
     {0},
 };
 

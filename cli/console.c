@@ -69,5 +69,6 @@ hld_sink console_open(console *c, bool quiet)
     return (hld_sink){.write = write_results,
                       .progress = !quiet && isatty(STDERR_FILENO) ? draw_bar : NULL,
                       .note = quiet ? NULL : print_note,
+                      .fault = print_note,
                       .context = c};
 }

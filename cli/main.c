@@ -37,7 +37,7 @@ static hld_status take_flag(call *c, const char *name, const char *value, hld_er
         c->output = value;
     if (strcmp(name, "model") == 0)
         c->model = value;
-    else if (strcmp(name, "colour") == 0)
+    else if (strcmp(name, "colour") == 0 || strcmp(name, "color") == 0)
         c->colour = value;
     else if (strcmp(name, "quiet") == 0)
         c->quiet = true;
@@ -99,8 +99,7 @@ static hld_status settle_operands(call *c, hld_error *err)
         if (c->n_operands + (c->model != NULL) > 1)
             return complain(err, HLD_ERR_ARGUMENT, "info takes one model");
         c->model = c->n_operands ? c->operands[0] : c->model;
-        c->operands = &c->model; /* So that --output cannot replace it. */
-        c->n_operands = c->model ? 1 : 0;
+        c->n_operands = 0;
     } else if ((id & (TRAIN | CALIBRATE) && !c->output) ||
                (id & (TRAIN | CALIBRATE | EVAL) && c->n_operands == 0)) {
         return complain(err, HLD_ERR_ARGUMENT, "usage: hld %s %s", c->command->name,

@@ -120,7 +120,7 @@ typedef struct {
     size_t n_spans;
     const hld_span *spans; /* [n_spans] flagged passages, in order. */
 
-    size_t hidden_characters; /* Zero-width characters removed before scoring. */
+    size_t hidden_characters; /* Invisible characters undone before scoring. */
     size_t lookalike_letters; /* Letters of other scripts that were read as Latin ones. */
 
     /* With the option "explain"; otherwise n_tokens is 0. */
@@ -156,7 +156,10 @@ typedef struct {
 typedef struct {
     int (*write)(void *context, const char *bytes, size_t len); /* Results, in input order. */
     int (*progress)(void *context, const hld_progress *progress);
-    void (*note)(void *context, const char *message); /* One line, safe to show on a terminal. */
+    /* Each takes one line that is safe to show on a terminal. A fault names an input that was not
+     * read, in jobs whose results have no place for it. */
+    void (*note)(void *context, const char *message);
+    void (*fault)(void *context, const char *message);
     void *context;
 } hld_sink;
 

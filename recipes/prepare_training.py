@@ -27,8 +27,8 @@ FAMILIES = {
     "biscope-arxiv": "l2r",
 }
 
-# A revision counts as a machine's only if it keeps under this share of the original's trigrams.
-MOST_WORDING_KEPT = 0.1
+# A text counts as a machine's only if it keeps at most this share of the original's trigrams.
+MOST_WORDING_KEPT = 0.2
 FEWEST_WORDS = 40
 
 WORD = re.compile(r"[a-z]+")
@@ -57,7 +57,7 @@ def is_usable(row: Row, originals: dict[str, str]) -> bool:
         return False
     own = trigrams(row["text"])
     kept = len(own & trigrams(originals.get(row["group"], "")))
-    return kept <= MOST_WORDING_KEPT * len(own) * (1 if row["edit"] == "rewrite" else 2)
+    return kept <= MOST_WORDING_KEPT * len(own)
 
 
 def clean(text: str) -> str:

@@ -4,6 +4,7 @@
 
 #include "base/branchless.h"
 #include "base/hash.h"
+#include "text/sentences.h"
 
 /* Words down to this rank say more of style than of topic. */
 #define SKELETON_WORDS 256
@@ -23,9 +24,8 @@ static void mark_skeleton(passage *p)
 static void mark_rhythm(passage *p)
 {
     uint32_t rhythm_before = 0;
-    for (size_t first = 0, end = 1; first < p->n; first = end++) {
-        while (end < p->n && !(p->tokens[end].flags & TOKEN_STARTS_SENTENCE))
-            end++;
+    for (size_t first = 0, end; first < p->n; first = end) {
+        end = sentence_end(p->tokens, first, p->n);
         uint32_t rhythm = 1 + (uint32_t)(1.3 * sqrt((double)(end - first)));
         for (size_t i = first; i < end; i++) {
             stream_of(p, STREAM_RHYTHM)[i] = rhythm;

@@ -51,7 +51,6 @@ typedef enum {
     KIND_IDENTIFIER,  /* Such as snake_case, camelCase or x86. */
     KIND_PUNCTUATION, /* As prose uses it. */
     KIND_SYMBOL,      /* As programs, formulas and tables use them. */
-    N_TOKEN_KINDS
 } token_kind;
 
 const char *stream_name(stream_id id);

@@ -58,14 +58,13 @@ hld_status templates_open(template_set *set, const model_file *file, const char 
     return HLD_OK;
 }
 
-void templates_hash(passage *p, const template_set *set, const kernel_set *kernels, size_t first,
-                    size_t n)
+void templates_hash(passage *p, const template_set *set, const kernel_set *kernels)
 {
     for (size_t i = 0; i < set->n; i++) {
         const feature_template *t = &set->at[i];
         const uint32_t *parts[MAX_TEMPLATE_PARTS];
         for (size_t j = 0; j < t->n_parts; j++)
-            parts[j] = stream_of(p, t->streams[j]) + first + t->offsets[j];
-        kernels->hash_parts(p->hashes[i], parts, t->seed, t->n_parts, n);
+            parts[j] = stream_of(p, t->streams[j]) + t->offsets[j];
+        kernels->hash_parts(p->hashes[i], parts, t->seed, t->n_parts, p->n);
     }
 }

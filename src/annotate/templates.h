@@ -29,8 +29,7 @@ hld_status templates_parse(template_set *set, const char *text, stream_id n_stre
 hld_status templates_open(template_set *set, const model_file *file, const char *part,
                           const char *field, stream_id n_streams, hld_error *err);
 
-/* Hashes each template at the `n` tokens from `first`, into p->hashes[template][0 to n). */
-void templates_hash(passage *p, const template_set *set, const kernel_set *kernels, size_t first,
-                    size_t n);
+/* Hashes each template at each token, into p->hashes[template]. */
+void templates_hash(passage *p, const template_set *set, const kernel_set *kernels);
 
 #endif

@@ -30,6 +30,8 @@ void buffer_add_exact(buffer *out, double number)
     if (point)
         *point = '.';
     buffer_puts(out, digits);
+    if (!strpbrk(digits, ".e"))
+        buffer_puts(out, ".0");
 }
 
 /* Writes backward from `end`, padding with zeros to `width`, and returns the first digit's place.
@@ -52,9 +54,8 @@ void buffer_add_rounded(buffer *out, double number)
     first = put_digits(first, billionths / billion, 1);
     if (number < 0 && billionths > 0)
         *--first = '-';
-    while (end[-1] == '0')
+    while (end[-1] == '0' && end[-2] != '.')
         end--;
-    end -= end[-1] == '.';
     buffer_add(out, first, (size_t)(end - first));
 }
 

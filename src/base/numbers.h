@@ -8,7 +8,8 @@
 /* False unless all of the text is one finite number. */
 bool parse_number(double *out, slice text);
 
-/* A finite number, in enough digits to read back exactly. */
+/* A finite number, in enough digits to read back exactly. Like the next, it never looks like an
+ * integer, so a reader that guesses types finds one for the whole column. */
 void buffer_add_exact(buffer *out, double number);
 
 /* A number under 10^9 to at most nine decimals, many times faster. */

@@ -85,16 +85,18 @@ static const char *find_reason(hld_scorer *s, const composition *c)
     /* A few words may show no language, and a script without spaces may show few words. */
     if (words < MIN_WORDS && s->analysis.clean.bytes.n < MIN_WORDS * LONGEST_USUAL_WORD)
         found = SCREEN_PROSE;
+    if (s->analysis.list.n_table_bytes > s->analysis.clean.bytes.n / 2 && words < MIN_WORDS)
+        found = SCREEN_TECHNICAL;
     if (found == SCREEN_TECHNICAL)
         return "not prose: mostly code, data, tables or formulas";
     if (found == SCREEN_REPETITIVE)
         return "not prose: a few words over and over";
     if (found == SCREEN_OTHER_LANGUAGE)
-        snprintf(s->reason, sizeof s->reason, "not prose in the model's language (%s)",
+        snprintf(s->reason, sizeof s->reason, "not prose in the model's language, %s",
                  s->model->language);
     else if (words < MIN_WORDS)
-        snprintf(s->reason, sizeof s->reason, "too short: %zu words, and a verdict needs %d", words,
-                 MIN_WORDS);
+        snprintf(s->reason, sizeof s->reason, "too short: %zu of the %d words that a verdict needs",
+                 words, MIN_WORDS);
     else
         return NULL;
     return s->reason;
@@ -147,7 +149,7 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
     composition whole = {0};
     memset(scorer->levels, 0, sizeof scorer->levels);
     for (passage *p; (p = analysis_next(a)) != NULL;) {
-        add_composition(&whole, p);
+        add_composition(&whole, p, 0, p->n);
         add_passage(scorer, p);
     }
     for (size_t level = 0; level < model->n_levels; level++)

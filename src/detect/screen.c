@@ -1,46 +1,72 @@
 #include "detect/screen.h"
 
+#include "text/ascii.h"
+
 /* The commonest 128 words make up about half of English prose. */
 #define COMMON_WORDS 128
 
 /* Each limit lies outside what about 99.8% of the training corpora's texts show. */
 #define LEAST_COMMON_SHARE 0.18
-#define LEAST_KNOWN_SHARE 0.75
 #define MOST_TECHNICAL_SHARE 0.14
-#define LEAST_WORD_SHARE 0.45 /* And one more word for each technical token. */
+#define LEAST_WORD_SHARE 0.6 /* Of what is not punctuation. */
 #define LEAST_FIRST_USE_SHARE 0.15
 
-/* Marks that prose uses too, but spaced: "f(x)" and "a.b" are a program's. */
-static bool is_glued_mark(const passage *p, size_t i)
+/* Learners misspell many words, but keep the commonest. */
+#define LEAST_KNOWN_SHARE 0.75
+#define SURELY_COMMON_SHARE 0.33
+#define FEWEST_WORDS_JUDGED 6
+
+/* Beyond its own kind, how technical a mark is for what it touches: "f(x)", "a.b", ");". */
+static uint32_t weigh_mark(const passage *p, size_t i)
 {
     const char *mark = p->text + p->tokens[i].start;
     bool after_word =
         i > 0 && p->tokens[i - 1].end == p->tokens[i].start && p->tokens[i - 1].flags & TOKEN_WORD;
-    return after_word && (*mark == '(' || (*mark == '.' && mark[1] >= 'a' && mark[1] <= 'z'));
+    switch (*mark) {
+    case '(':
+        return after_word + 2 * (mark[1] == ')');
+    case '.':
+        return after_word && is_lower(mark[1]);
+    case ')':
+        return mark[1] == ';' && mark[2] != ' ' ? 4 : 0;
+    case '/':
+        return mark[1] == '*' ? 4 : 0;
+    case '#':
+        return is_lower(mark[1]) && p->tokens[i].flags & TOKEN_STARTS_LINE ? 4 : 0;
+    default:
+        return 0;
+    }
 }
 
-void add_composition(composition *total, passage *p)
+void add_composition(composition *total, passage *p, size_t first, size_t end)
 {
     const uint32_t *kinds = stream_of(p, STREAM_KIND), *ranks = stream_of(p, STREAM_RANK);
-    uint32_t lower_case = 0, capitalised = 0, technical = 0;
+    uint32_t lower_case = 0, capitalised = 0, numbers = 0, technical = 0;
     uint32_t common = 0, unknown = 0, first_uses = 0;
-    for (size_t i = 0; i < p->n; i++) {
+    for (size_t i = first; i < end; i++) {
         lower_case += kinds[i] == KIND_LOWER_CASE;
         capitalised += kinds[i] == KIND_CAPITALISED;
+        numbers += kinds[i] == KIND_NUMBER;
         technical += (kinds[i] == KIND_IDENTIFIER) | (kinds[i] == KIND_SYMBOL);
         common += (kinds[i] <= KIND_CAPITALISED) & (ranks[i] - 1 < COMMON_WORDS);
         unknown += (kinds[i] == KIND_LOWER_CASE) & (ranks[i] == 0);
         first_uses += stream_of(p, STREAM_REPEAT)[i] == 0;
     }
-    for (size_t i = 0; i < p->n; i++) {
-        char first = p->text[p->tokens[i].start];
-        technical += (first == '(' || first == '.') && is_glued_mark(p, i);
+    uint16_t marks[PASSAGE_CAPACITY];
+    size_t n_marks = 0;
+    for (size_t i = first; i < end; i++) {
+        marks[n_marks] = (uint16_t)i;
+        n_marks += kinds[i] >= KIND_PUNCTUATION;
     }
-    total->tokens += p->n;
+    for (size_t i = 0; i < n_marks; i++)
+        technical += weigh_mark(p, marks[i]);
+
+    total->tokens += end - first;
     total->words += lower_case + capitalised;
     total->common += common;
     total->lower_case += lower_case;
     total->unknown += unknown;
+    total->numbers += numbers;
     total->technical += technical;
     total->first_uses += first_uses;
 }
@@ -50,15 +76,21 @@ static bool is_below(size_t part, double share, size_t whole)
     return (double)part < share * (double)whole;
 }
 
+bool is_clearly_foreign(const composition *c)
+{
+    return c->lower_case >= FEWEST_WORDS_JUDGED && 2 * c->unknown > c->lower_case;
+}
+
 screening screen(const composition *c)
 {
     if (!is_below(c->technical, MOST_TECHNICAL_SHARE, c->tokens) ||
-        is_below(c->words - MIN(c->technical, c->words), LEAST_WORD_SHARE, c->tokens))
+        is_below(c->words, LEAST_WORD_SHARE, c->words + c->numbers + c->technical) || c->words == 0)
         return SCREEN_TECHNICAL;
     if (is_below(c->first_uses, LEAST_FIRST_USE_SHARE, c->tokens))
         return SCREEN_REPETITIVE;
-    if (is_below(c->common, LEAST_COMMON_SHARE, c->words) ||
-        is_below(c->lower_case - c->unknown, LEAST_KNOWN_SHARE, c->lower_case))
+    bool many_unknown = is_below(c->lower_case - c->unknown, LEAST_KNOWN_SHARE, c->lower_case);
+    if (is_clearly_foreign(c) ||
+        is_below(c->common, many_unknown ? SURELY_COMMON_SHARE : LEAST_COMMON_SHARE, c->words))
         return SCREEN_OTHER_LANGUAGE;
     return SCREEN_PROSE;
 }

@@ -13,11 +13,13 @@ typedef struct {
     size_t common;     /* Words among the language's very commonest. */
     size_t lower_case; /* Words without a capital, */
     size_t unknown;    /* and those of them that are not in the vocabulary. */
+    size_t numbers;
     size_t technical;  /* Identifiers, and marks as programs and tables use them. */
     size_t first_uses; /* Of a token within its passage. */
 } composition;
 
-void add_composition(composition *total, passage *p);
+/* Adds the tokens from `first` up to `end`. */
+void add_composition(composition *total, passage *p, size_t first, size_t end);
 
 typedef enum {
     SCREEN_PROSE,
@@ -27,5 +29,13 @@ typedef enum {
 } screening;
 
 screening screen(const composition *c);
+
+static inline bool is_assessable(const composition *c, size_t words)
+{
+    return words >= MIN_WORDS && screen(c) == SCREEN_PROSE;
+}
+
+/* For as little as a sentence, which has too few words for the finer tests. */
+bool is_clearly_foreign(const composition *c);
 
 #endif

@@ -4,10 +4,22 @@
 
 #include "base/error.h"
 #include "detect/screen.h"
+#include "text/sentences.h"
 
-/* The scores below are named by the share of human passages that pass them, so that they suit any
- * model. A passage over the first is looked at closely; a sentence leans about the second. */
-#define SUSPECT_RATE 0.3
+/* The search's share of the rate rises from none to its greatest between these lengths in tokens.
+ */
+#define SEARCH_FROM 200.0
+#define SEARCH_FULLY_FROM 1000.0
+#define GREATEST_SEARCH_SHARE 0.6
+
+/* A stretch's ends are chosen to favour it, so it has more chances than would fit in the text side
+ * by side. On joined human texts of the training corpora, about this many times more. */
+#define CHANCES_PER_PLACE 3
+
+/* Scores are named by the share of human passages that pass them, so that they suit any model. One
+ * passage of several may hold just an end of a stretch, and so is suspected sooner. */
+#define SUSPECT_RATE 0.1
+#define SUSPECT_RATE_AMONG_OTHERS 0.3
 #define NEUTRAL_RATE 0.05
 
 /* The length at which a passage's evidence is taken at face value. */
@@ -19,52 +31,67 @@
 #define CHANGE_COST 0.25
 
 /* In a text that is flagged as a whole, the chance of marking a person's stretch too. */
-#define MARKING_RATE 0.05
+#define MARKING_RATE 0.15
 
 static double threshold(const span_finder *f, size_t words, double rate)
 {
     return calibration_threshold(&f->analysis->model->calibration, words, rate);
 }
 
-static double whole_text_threshold(const span_finder *f)
-{
-    return threshold(f, f->analysis->list.n_words, f->searching ? f->fpr / 2 : f->fpr);
-}
-
 hld_status spans_start(span_finder *f, analysis *a, double fpr, hld_error *err)
 {
+    double progress = ((double)a->list.tokens.n - SEARCH_FROM) / (SEARCH_FULLY_FROM - SEARCH_FROM);
     f->analysis = a;
-    f->fpr = fpr;
-    f->searching = a->list.tokens.n > PASSAGE_CAPACITY;
+    f->search_rate = fpr * GREATEST_SEARCH_SHARE * fmin(fmax(progress, 0), 1);
+    f->whole_threshold = threshold(f, a->list.n_words, fpr - f->search_rate);
+    f->suspect_score = f->search_rate == 0 ? f->whole_threshold
+                                           : threshold(f, TYPICAL_WORDS,
+                                                       a->list.tokens.n > PASSAGE_CAPACITY
+                                                           ? SUSPECT_RATE_AMONG_OTHERS
+                                                           : SUSPECT_RATE);
     f->any_suspect = false;
     f->sentences.n = f->found.n = f->n_words = 0;
     /* At most one for each token, and one to mark the end. Untouched room costs nothing. */
     return array_reserve(&f->sentences, a->list.tokens.n + 1) ? HLD_OK : fail_memory(err);
 }
 
+/* A sentence's evidence. One in another language can be no part of a span.
+ * evidence: [n_levels][PASSAGE_CAPACITY] */
+static double weigh_sentence(const span_finder *f, passage *p, const double *evidence, size_t first,
+                             size_t end)
+{
+    composition c = {0};
+    add_composition(&c, p, first, end);
+    if (is_clearly_foreign(&c))
+        return -INFINITY;
+    double sum = 0;
+    for (size_t level = 0; level < f->analysis->model->n_levels; level++)
+        for (size_t i = first; i < end; i++)
+            sum += evidence[level * PASSAGE_CAPACITY + i];
+    return sum;
+}
+
 void spans_observe(span_finder *f, passage *p, double score)
 {
-    bool suspect = score > (f->searching ? threshold(f, TYPICAL_WORDS, SUSPECT_RATE)
-                                         : whole_text_threshold(f));
-    if (!suspect && !f->searching)
+    bool suspect = score > f->suspect_score;
+    if (!suspect && p->n == f->analysis->list.tokens.n)
         return;
     f->any_suspect |= suspect;
-    const hld_model *model = f->analysis->model;
     double evidence[MAX_LEVELS * PASSAGE_CAPACITY], parts[MAX_LEVELS];
     if (suspect)
-        score_passage(parts, evidence, model, p, PASSAGE_CAPACITY);
+        score_passage(parts, evidence, f->analysis->model, p, PASSAGE_CAPACITY);
 
     /* A token's evidence falls with the root of its passage's length. */
     double scale = sqrt((double)p->n / TYPICAL_TOKENS);
     double neutral = threshold(f, TYPICAL_WORDS, NEUTRAL_RATE) / TYPICAL_TOKENS;
-    size_t first = (size_t)(p->tokens - f->analysis->list.tokens.at);
-    for (size_t i = 0; i < p->n; i++) {
-        if (i == 0 || p->tokens[i].flags & TOKEN_STARTS_SENTENCE)
-            f->sentences.at[f->sentences.n++] = (sentence){.first = (uint32_t)(first + i)};
-        double amount = suspect ? 0 : score / (double)p->n;
-        for (size_t level = 0; suspect && level < model->n_levels; level++)
-            amount += evidence[level * PASSAGE_CAPACITY + i];
-        f->sentences.at[f->sentences.n - 1].leaning += (float)(scale * amount - neutral);
+    size_t offset = (size_t)(p->tokens - f->analysis->list.tokens.at);
+    for (size_t first = 0, end; first < p->n; first = end) {
+        end = sentence_end(p->tokens, first, p->n);
+        double n = (double)(end - first);
+        double sum =
+            suspect ? weigh_sentence(f, p, evidence, first, end) : score * n / (double)p->n;
+        f->sentences.at[f->sentences.n++] = (sentence){
+            .first = (uint32_t)(offset + first), .leaning = (float)(scale * sum - neutral * n)};
     }
 }
 
@@ -105,11 +132,12 @@ static bool try_stretch(span_finder *f, size_t first, size_t end, double rate)
     composition c = {0};
     analysis_select(a, first, end);
     for (passage *p; (p = analysis_next(a)) != NULL;) {
-        add_composition(&c, p);
+        add_composition(&c, p, 0, p->n);
         score += (double)p->n / (double)(end - first) * score_passage(parts, NULL, a->model, p, 0);
     }
-    double places = (double)a->list.tokens.n / (double)MIN(end - first, PASSAGE_TOKENS);
-    if (screen(&c) != SCREEN_PROSE || score <= threshold(f, words, rate / places))
+    double places = (double)a->list.tokens.n / (double)(end - first);
+    if (!is_assessable(&c, words) ||
+        score <= threshold(f, words, rate / (CHANCES_PER_PLACE * places)))
         return true;
     return add_span(f, first, end, score);
 }
@@ -117,8 +145,8 @@ static bool try_stretch(span_finder *f, size_t first, size_t end, double rate)
 hld_status spans_find(span_finder *f, double score, hld_error *err)
 {
     size_t n_tokens = f->analysis->list.tokens.n, n = f->sentences.n;
-    bool flagged = score > whole_text_threshold(f), ok = true;
-    if (f->any_suspect) {
+    bool flagged = score > f->whole_threshold, ok = true;
+    if (f->any_suspect && (flagged || f->search_rate > 0)) {
         sentence *sentences = f->sentences.at;
         double spread =
             threshold(f, TYPICAL_WORDS, NEUTRAL_RATE) - threshold(f, TYPICAL_WORDS, 0.5);
@@ -129,7 +157,7 @@ hld_status spans_find(span_finder *f, double score, hld_error *err)
                 end++;
             if (end > first && !(flagged && end - first == n))
                 ok = try_stretch(f, sentences[first].first, sentences[end].first,
-                                 flagged ? MARKING_RATE : f->fpr / 2);
+                                 flagged ? MARKING_RATE : f->search_rate);
         }
     }
     if (ok && flagged && f->found.n == 0)

@@ -1,8 +1,9 @@
 /* Decides whether a text is flagged, and which of its sentences.
  *
- * A text of one passage has one test: its score against the threshold for its length. A longer one
- * spends half of the false-positive rate on that test and half on a search for a machine's stretch
- * within it, so that the rate holds for each document however long it is. */
+ * The false-positive rate is shared between two tests: the whole text's score against the threshold
+ * for its length, and a search for a machine's stretch within it. The search's share grows with the
+ * text, and is spread over the places where a stretch could be, so that the rate holds for each
+ * document however long it is. */
 #ifndef HLD_DETECT_SPANS_H
 #define HLD_DETECT_SPANS_H
 
@@ -19,8 +20,8 @@ typedef struct {
 /* A zeroed one is ready, and keeps its memory from text to text. */
 typedef struct {
     analysis *analysis;
-    double fpr;
-    bool searching; /* The text has several passages. */
+    double whole_threshold, search_rate;
+    double suspect_score; /* A passage over this has its sentences weighed. */
     ARRAY(sentence) sentences;
     bool any_suspect;
 

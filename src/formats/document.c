@@ -78,9 +78,19 @@ static hld_status fail_no_text(const document *doc, hld_error *err)
         return fail(err, HLD_ERR_INPUT, "the field \"%s\" is a JSON %s, not a string",
                     doc->text_field, json_type_to_name(json_object_get_type(value)));
 
-    buffer names = {0};
     struct json_object_iterator at = json_object_iter_begin(doc->row);
     const struct json_object_iterator end = json_object_iter_end(doc->row);
+    for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
+        json_object *member = json_object_iter_peek_value(&at);
+        if (json_object_is_type(member, json_type_array) &&
+            find_field(json_object_array_get_idx(member, 0), slice_of(doc->text_field)))
+            return fail(err, HLD_ERR_INPUT,
+                        "the rows are inside \"%.60s\"; put that array at the top level",
+                        json_object_iter_peek_name(&at));
+    }
+
+    buffer names = {0};
+    at = json_object_iter_begin(doc->row);
     for (; !json_object_iter_equal(&at, &end) && names.n < 200; json_object_iter_next(&at))
         buffer_printf(&names, "%s\"%.60s\"", names.n ? ", " : "", json_object_iter_peek_name(&at));
     set_error(err, HLD_ERR_INPUT, "no field \"%s\" (the row has %s); name one with --text-field",
@@ -103,6 +113,10 @@ static hld_status take_text(document *doc, hld_error *err)
 static void take_id(document *doc, const record *r)
 {
     json_object *id = find_field(doc->row, slice_of(doc->id_field));
+    /* json-c has clamped an integer that reads as one of these. */
+    if (json_object_is_type(id, json_type_int) &&
+        (json_object_get_uint64(id) == UINT64_MAX || json_object_get_int64(id) == INT64_MIN))
+        id = NULL;
     doc->id_is_number = json_object_is_type(id, json_type_int);
     if (id) {
         doc->id = as_text(id);

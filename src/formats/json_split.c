@@ -26,6 +26,20 @@ static size_t skip_string(json_splitter *s, slice bytes, size_t position)
     return (size_t)(at - bytes.at);
 }
 
+static bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+/* Whether a mark cannot belong to the value so far, and so belongs to the next. */
+static bool ends_before(const json_splitter *s, char c)
+{
+    if (s->depth == 0)
+        return s->last && (c == ',' || c == ']' || c == '\n' || c == '{');
+    bool in_object = s->objects & 1;
+    return in_object && ((c == '{' && s->last != ':') || (c == ']' && s->depth == 1));
+}
+
 bool json_value_ends(json_splitter *s, slice bytes, size_t *position)
 {
     while (*position < bytes.n) {
@@ -34,15 +48,26 @@ bool json_value_ends(json_splitter *s, slice bytes, size_t *position)
             continue;
         }
         char c = bytes.at[*position];
-        if (s->depth == 0 && s->started && (c == ',' || c == ']' || c == '\n' || c == '{'))
-            return true; /* A string, a number or something broken. */
-        ++*position;
-        s->started = true;
-        s->in_string = c == '"';
-        if (c == '{' || c == '[')
-            s->depth++;
-        else if ((c == '}' || c == ']') && (s->depth == 0 || --s->depth == 0))
+        /* A quote that is not followed as a string's end would be did not end one. */
+        if (s->last == '"' && !is_space(c) && !strchr(",:]}\n", c)) {
+            s->in_string = true;
+            continue;
+        }
+        if (ends_before(s, c))
             return true;
+        ++*position;
+        if (is_space(c) || (c == '\n' && s->last != '"'))
+            continue;
+        s->last = (char)(c ? c : '0');
+        s->in_string = c == '"';
+        if (c == '{' || c == '[') {
+            s->depth++;
+            s->objects = s->objects << 1 | (c == '{');
+        } else if (c == '}' || c == ']') {
+            s->objects >>= 1;
+            if (s->depth == 0 || --s->depth == 0)
+                return true;
+        }
     }
     return false;
 }

@@ -155,7 +155,7 @@ static bool take_row(record_batch *batch, record_reader *r)
         if (!newline)
             return false;
     } else {
-        if (!f->splitter.started)
+        if (!f->splitter.last)
             skip_separators(r);
         if (!json_value_ends(&f->splitter, buffer_slice(&r->pending), &f->scanned))
             return false;

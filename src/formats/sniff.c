@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/json_split.h"
 
-#define MAX_SNIFFED_BYTES 4096
+#define MAX_SNIFFED_BYTES ((size_t)64 << 10)
+#define MAX_HEADER_BYTES 500
 
 static bool drop_ending(slice *name, const char *ending)
 {
@@ -60,20 +62,63 @@ static char take_mark(slice *rest)
     return rest->at[-1];
 }
 
-/* Prose may open with a bracket too, as in "[Intro]", but not with a bracket and a quoted name. */
-static file_layout layout_of(slice start, bool named_json, bool whole)
+/* Whether the first value of an array is a whole string, and not the start of a sentence. */
+static bool holds_strings(slice after_bracket)
 {
-    char first = take_mark(&start);
-    const char *after_first = start.at;
-    char second = take_mark(&start);
+    json_splitter splitter = {0};
+    size_t end = 0;
+    if (!json_value_ends(&splitter, after_bracket, &end))
+        return false;
+    slice rest = after_bracket;
+    slice first = slice_trim(slice_cut(&rest, end));
+    char next = take_mark(&rest), after = take_mark(&rest);
+    return first.n > 1 && first.at[first.n - 1] == '"' &&
+           (next == ',' ? after == '"' : next == ']' && !after);
+}
+
+/* Rows behind a first line that is broken, or a comment. */
+static bool has_rows_after_first_line(slice start)
+{
+    slice_take(&start, '\n');
+    return starts_with(start, "{\"");
+}
+
+/* Prose may open with a bracket too, as in "[Intro]". Only rows need an answer before the end. */
+static file_layout layout_of(slice start, bool named_lines, bool named_json, bool whole)
+{
+    slice after_first = start;
+    char first = take_mark(&after_first);
+    slice rest = after_first;
+    char second = take_mark(&rest);
     if (!second && !whole)
         return LAYOUT_UNDECIDED;
-    if (first == '[' && (named_json || second == '{' || (second == ']' && start.n == 0)))
+    if (first == '[' && (second == '{' || (second == ']' && rest.n == 0) || named_json ||
+                         (second == '"' && !named_lines && holds_strings(after_first))))
         return LAYOUT_JSON_ARRAY;
-    if (first == '{' && second == '"')
-        return memchr(after_first, '\n', (size_t)(start.at - after_first)) ? LAYOUT_JSON_VALUES
-                                                                           : LAYOUT_JSON_LINES;
-    return named_json || (first == '{' && second == '}') ? LAYOUT_JSON_LINES : LAYOUT_TEXT;
+    if (first == '{' && (second == '"' || second == '\'' || second == '}'))
+        return memchr(after_first.at, '\n', (size_t)(rest.at - after_first.at)) ? LAYOUT_JSON_VALUES
+                                                                                : LAYOUT_JSON_LINES;
+    if (named_lines || named_json || has_rows_after_first_line(start))
+        return LAYOUT_JSON_LINES;
+    return whole ? LAYOUT_TEXT : LAYOUT_UNDECIDED;
+}
+
+/* A first line such as "id,text". */
+static bool starts_with_header(slice start)
+{
+    slice line = slice_take(&start, '\n');
+    for (const char *separator = ",;\t"; *separator && line.n < MAX_HEADER_BYTES; separator++) {
+        bool has_text = false, has_phrase = false;
+        size_t n_cells = 0;
+        for (slice rest = line; rest.n > 0; n_cells++) {
+            slice cell = slice_trim(slice_take(&rest, *separator));
+            has_text |= slice_is_any_case(cell, "text") || slice_is_any_case(cell, "\"text\"");
+            has_phrase |= cell.n > 0 && memchr(cell.at, ' ', cell.n);
+        }
+        if (has_text && !has_phrase && n_cells > 1)
+            return true;
+    }
+    return false;
 }
 
 hld_status sniff(file_layout *layout, const char *path, slice start, bool whole, hld_error *err)
@@ -83,11 +128,12 @@ hld_status sniff(file_layout *layout, const char *path, slice start, bool whole,
         drop_ending(&name, ".zst");
     whole = whole || start.n >= MAX_SNIFFED_BYTES;
     start.n = MIN(start.n, MAX_SNIFFED_BYTES);
-    bool named_json = drop_ending(&name, ".jsonl") || drop_ending(&name, ".ndjson") ||
-                      drop_ending(&name, ".json");
-    *layout = layout_of(start, named_json, whole);
+    bool named_lines = drop_ending(&name, ".jsonl") || drop_ending(&name, ".ndjson");
+    *layout = layout_of(start, named_lines, drop_ending(&name, ".json"), whole);
     if (*layout == LAYOUT_UNDECIDED)
         return HLD_OK;
+    if (*layout == LAYOUT_TEXT && starts_with_header(start))
+        name = slice_of(".csv");
     TRY(refuse_other_formats(name, slice_trim(start), err));
     /* One row with a NUL in it should not cost the others, so only the first bytes count there. */
     if (memchr(start.at, '\0', *layout == LAYOUT_TEXT ? start.n : MIN(start.n, 2)))

@@ -62,5 +62,5 @@ static hld_status annotate_all(job *j, const hld_model *model, hld_error *err)
 
 hld_status hld_annotate(const hld_model *model, hld_job *caller, hld_error *err)
 {
-    return job_run(annotate_all, model, caller, err);
+    return job_run(annotate_all, WRITES_RESULTS, model, caller, err);
 }

@@ -5,8 +5,6 @@
 
 #include "base/error.h"
 #include "base/string_set.h"
-#include "detect/analysis.h"
-#include "detect/screen.h"
 #include "jobs/documents.h"
 #include "jobs/labels.h"
 #include "train/excerpts.h"
@@ -36,19 +34,6 @@ static void add_score(buffer *out, const hld_model *model, passage *p)
     buffer_add(out, &scored, sizeof scored);
 }
 
-static void add_scores(buffer *out, composition *whole, analysis *a)
-{
-    for (passage *p; (p = analysis_next(a)) != NULL;) {
-        add_composition(whole, p);
-        add_score(out, a->model, p);
-        const token *tokens = p->tokens;
-        excerpt excerpts[MAX_EXCERPTS];
-        for (size_t i = 0, n = choose_excerpts(excerpts, p); i < n; i++)
-            add_score(out, a->model,
-                      annotate(a->annotations, p->text, tokens + excerpts[i].first, excerpts[i].n));
-    }
-}
-
 static hld_status score_document(void *context, buffer *out, size_t worker, const document *doc,
                                  hld_error *err)
 {
@@ -64,11 +49,12 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
     analysis *a = &c->analyses[worker];
     TRY(analysis_start(a, doc->text, err));
     scored_text text = {.digest = analysis_digest(a)};
-    composition whole = {0};
+    piece_walk walk = {.analysis = a, .with_excerpts = true};
     size_t header = out->n;
     buffer_add(out, &text, sizeof text);
-    add_scores(out, &whole, a);
-    if (a->list.n_words < MIN_WORDS || screen(&whole) != SCREEN_PROSE) {
+    for (passage *p; (p = next_piece(&walk)) != NULL;)
+        add_score(out, a->model, p);
+    if (!walked_text_is_assessable(&walk)) {
         c->n_not_assessed++;
         out->n = header;
     } else if (!out->failed) {
@@ -100,7 +86,7 @@ static hld_status collect(void *context, slice bytes, hld_error *err)
 static hld_status check_count(size_t n_texts, double fpr, hld_error *err)
 {
     if (n_texts < FEWEST_TEXTS)
-        return fail(err, HLD_ERR_INPUT, "%zu usable human texts are too few; any rate needs %d",
+        return fail(err, HLD_ERR_INPUT, "too few usable human texts: %zu, and any rate needs %d",
                     n_texts, FEWEST_TEXTS);
     if (!rate_is_measurable(fpr, (double)n_texts))
         return fail(err, HLD_ERR_INPUT,
@@ -143,5 +129,5 @@ static hld_status calibrate(job *j, const hld_model *model, hld_error *err)
 
 hld_status hld_calibrate(const hld_model *model, hld_job *caller, hld_error *err)
 {
-    return job_run(calibrate, model, caller, err);
+    return job_run(calibrate, WRITES_MODEL, model, caller, err);
 }

@@ -1,4 +1,5 @@
 /* hld info: what a model is made of, and how it was trained. */
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -42,9 +43,15 @@ static void add_number(listing *l, const char *key, double number)
     buffer_add_rounded(&l->out, number);
 }
 
+static void add_count(listing *l, const char *key, size_t count)
+{
+    add_key(l, key);
+    buffer_add_count(&l->out, count);
+}
+
 static void add_thresholds(listing *l, const calibration *c, double fpr)
 {
-    add_number(l, "calibration.texts", c->n_texts);
+    add_count(l, "calibration.texts", (size_t)fabs(c->n_texts));
     add_number(l, "calibration.fpr", fpr);
     for (size_t band = 0; band < c->n_bands; band++) {
         char key[64];
@@ -60,8 +67,8 @@ static hld_status describe(job *j, const hld_model *model, hld_error *err)
     listing l = {.json = format == FORMAT_JSONL};
     add_text(&l, "id", model->id);
     add_text(&l, "file", model->file.path);
-    add_number(&l, "bytes", (double)model->file.size);
-    add_number(&l, "format", (double)model->file.version);
+    add_count(&l, "bytes", model->file.size);
+    add_count(&l, "format", model->file.version);
     add_text(&l, "kernels", model->kernels->name);
     for (size_t i = 0; i < model->file.n_sections; i++) {
         section s = model_file_section(&model->file, i);
@@ -75,5 +82,5 @@ static hld_status describe(job *j, const hld_model *model, hld_error *err)
 
 hld_status hld_describe(const hld_model *model, hld_job *caller, hld_error *err)
 {
-    return job_run(describe, model, caller, err);
+    return job_run(describe, WRITES_RESULTS, model, caller, err);
 }

@@ -45,6 +45,8 @@ static hld_status choose_style(result_style *style, const hld_model *model, cons
     TRY(job_format(&style->format, j, N_FORMATS, err));
     if (style->explain && style->format == FORMAT_CSV)
         return fail(err, HLD_ERR_ARGUMENT, "--explain needs --format table or jsonl");
+    if (options->level && !style->explain)
+        return fail(err, HLD_ERR_ARGUMENT, "--level needs --explain");
     for (size_t level = 0; options->level && level < model->n_levels; level++)
         if (strcmp(options->level, model->levels[level].name) == 0)
             style->shaded_level = level;
@@ -93,5 +95,5 @@ static hld_status detect(job *j, const hld_model *model, hld_error *err)
 
 hld_status hld_detect(const hld_model *model, hld_job *caller, hld_error *err)
 {
-    return job_run(detect, model, caller, err);
+    return job_run(detect, WRITES_RESULTS, model, caller, err);
 }

@@ -84,7 +84,7 @@ static hld_status write_batch(void *context, size_t index, hld_error *err)
     slot *s = &r->slots[index];
     r->job->caller->unreadable += s->n_unreadable;
     for (slice rest = buffer_slice(&s->notes); rest.n > 0 && r->n_notes < MAX_FAULT_NOTES;) {
-        job_note(r->job, "%s", slice_take(&rest, '\0').at);
+        job_fault(r->job, "%s", slice_take(&rest, '\0').at);
         r->n_notes++;
     }
     if (r->handler->collect)
@@ -120,7 +120,7 @@ hld_status for_each_document(job *j, const document_handler *handler, hld_error 
             reset_slot(&r.slots[i], j->options);
     }
     if (r.n_notes > 0 && caller->unreadable > r.n_notes)
-        job_note(j, "%" PRIu64 " more could not be read", caller->unreadable - r.n_notes);
+        job_fault(j, "%" PRIu64 " more could not be read", caller->unreadable - r.n_notes);
     free(r.slots);
     record_reader_free(r.reader);
     return status;

@@ -221,5 +221,5 @@ static hld_status evaluate(job *j, const hld_model *model, hld_error *err)
 
 hld_status hld_evaluate(const hld_model *model, hld_job *caller, hld_error *err)
 {
-    return job_run(evaluate, model, caller, err);
+    return job_run(evaluate, WRITES_RESULTS, model, caller, err);
 }

@@ -17,20 +17,30 @@ static bool has_ending(const char *path, const char *ending)
     return dot && slice_is_any_case(slice_of(dot), ending);
 }
 
-static hld_status check_output(const hld_job *caller, const char *path, hld_error *err)
+static hld_status check_output(const job *j, job_product product, hld_error *err)
 {
+    const char *path = j->options->output;
     if (has_ending(path, ".gz") || has_ending(path, ".zst"))
         return fail(err, HLD_ERR_ARGUMENT, "--output is not compressed; pipe into gzip or zstd");
     struct stat output;
-    if (stat(path, &output) == 0 && S_ISREG(output.st_mode) &&
-        is_among_inputs(&output, caller->inputs, caller->n_inputs))
+    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+        return HLD_OK;
+    if (is_model_file(path))
+        return product == WRITES_MODEL
+                   ? HLD_OK
+                   : fail(err, HLD_ERR_ARGUMENT,
+                          "--output would replace the model %s; name another file", path);
+    const char *tagger = j->options->tagger, *vectors = j->options->vectors;
+    if (is_among_inputs(&output, j->caller->inputs, j->caller->n_inputs) ||
+        is_among_inputs(&output, &tagger, tagger != NULL) ||
+        is_among_inputs(&output, &vectors, vectors != NULL))
         return fail(err, HLD_ERR_ARGUMENT,
                     "--output would replace %s, which is one of the inputs; name another file",
                     path);
     return HLD_OK;
 }
 
-static hld_status start(job *j, hld_error *err)
+static hld_status start(job *j, job_product product, hld_error *err)
 {
     const hld_options *options = j->options;
     if (options->encoding) {
@@ -40,11 +50,12 @@ static hld_status start(job *j, hld_error *err)
     }
     if (!options->output || strcmp(options->output, "-") == 0)
         return HLD_OK;
-    TRY(check_output(j->caller, options->output, err));
+    TRY(check_output(j, product, err));
     return output_file_open(&j->output, options->output, err);
 }
 
-hld_status job_run(job_function work, const hld_model *model, hld_job *caller, hld_error *err)
+hld_status job_run(job_function work, job_product product, const hld_model *model, hld_job *caller,
+                   hld_error *err)
 {
     hld_error unwanted;
     err = err ? err : &unwanted;
@@ -55,7 +66,7 @@ hld_status job_run(job_function work, const hld_model *model, hld_job *caller, h
     pthread_mutex_init(&j.sink_lock, NULL);
     caller->unreadable = 0;
 
-    hld_status status = start(&j, err);
+    hld_status status = start(&j, product, err);
     if (status == HLD_OK)
         status = work(&j, model, err);
     if (status == HLD_OK && j.output)
@@ -123,10 +134,9 @@ hld_status job_progress(job *j, hld_progress progress, hld_error *err)
     return stop_if(asked, err);
 }
 
-void job_note(job *j, const char *format, ...)
+void job_tell(job *j, void (*listener)(void *, const char *), const char *format, ...)
 {
-    const hld_sink *sink = &j->caller->sink;
-    if (!sink->note)
+    if (!listener)
         return;
     char message[1024];
     va_list args;
@@ -136,7 +146,7 @@ void job_note(job *j, const char *format, ...)
     buffer escaped = {0};
     add_terminal_text(&escaped, slice_of(message));
     pthread_mutex_lock(&j->sink_lock);
-    sink->note(sink->context, buffer_string(&escaped));
+    listener(j->caller->sink.context, buffer_string(&escaped));
     pthread_mutex_unlock(&j->sink_lock);
     buffer_free(&escaped);
 }

@@ -17,11 +17,17 @@ typedef struct {
     pthread_mutex_t sink_lock;
 } job;
 
+typedef enum {
+    WRITES_RESULTS,
+    WRITES_MODEL
+} job_product;
+
 typedef hld_status (*job_function)(job *j, const hld_model *model, hld_error *err);
 
 /* Opens the output before the work, so that a wrong path is found early, and keeps it only if the
  * work succeeds. The work's `err` is never NULL. */
-hld_status job_run(job_function work, const hld_model *model, hld_job *caller, hld_error *err);
+hld_status job_run(job_function work, job_product product, const hld_model *model, hld_job *caller,
+                   hld_error *err);
 
 /* From "format", or else the ending of "output". Takes only the formats before `limit`. */
 hld_status job_format(output_format *out, const job *j, output_format limit, hld_error *err);
@@ -35,7 +41,10 @@ hld_status job_write_model(job *j, const model_writer *writer, hld_error *err);
 
 hld_status job_progress(job *j, hld_progress progress, hld_error *err);
 
-/* The message may quote the input: it is escaped here. */
-__attribute__((format(printf, 2, 3))) void job_note(job *j, const char *format, ...);
+/* Their messages may quote the input: they are escaped here. */
+__attribute__((format(printf, 3, 4))) void job_tell(job *j, void (*listener)(void *, const char *),
+                                                    const char *format, ...);
+#define job_note(j, ...) job_tell(j, (j)->caller->sink.note, __VA_ARGS__)
+#define job_fault(j, ...) job_tell(j, (j)->caller->sink.fault, __VA_ARGS__)
 
 #endif

@@ -4,6 +4,16 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/numbers.h"
+
+/* A table's column of numbers may have been saved as 1.0 and 0.0. */
+static bool is_same_label(slice word, const char *known)
+{
+    double given, wanted;
+    return slice_is_any_case(word, known) ||
+           (parse_number(&given, word) && parse_number(&wanted, slice_of(known)) &&
+            given == wanted);
+}
 
 /* 0 and 1 are left out, because published data sets use them both ways round. */
 static bool read_label(text_label *out, slice word, const hld_options *options)
@@ -19,7 +29,7 @@ static bool read_label(text_label *out, slice word, const hld_options *options)
                  {"ai", LABEL_MACHINE},
                  {"mixed", LABEL_MIXED}};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (known[i].word && slice_is_any_case(slice_trim(word), known[i].word)) {
+        if (known[i].word && is_same_label(slice_trim(word), known[i].word)) {
             *out = known[i].label;
             return true;
         }
@@ -27,15 +37,13 @@ static bool read_label(text_label *out, slice word, const hld_options *options)
     return false;
 }
 
-/* The innermost folder whose name is a label. */
+/* Only the folder that the file is in: one further up may be named "ai" for any reason. */
 static bool read_folder_label(text_label *out, const char *path, const hld_options *options)
 {
-    bool found = false;
-    for (slice rest = slice_of(path); rest.n > 0;) {
-        slice name = slice_take(&rest, '/');
-        found |= rest.n > 0 && read_label(out, name, options);
-    }
-    return found;
+    slice rest = slice_of(path), folder = {0};
+    for (slice name = slice_take(&rest, '/'); rest.n > 0; name = slice_take(&rest, '/'))
+        folder = name.n > 0 ? name : folder;
+    return read_label(out, folder, options);
 }
 
 hld_status document_label(text_label *out, const document *doc, const hld_options *options,
@@ -43,7 +51,8 @@ hld_status document_label(text_label *out, const document *doc, const hld_option
 {
     slice word;
     if (doc->line == 0 && !read_folder_label(out, doc->path, options))
-        return fail(err, HLD_ERR_INPUT, "no label; put it in a folder named human or machine");
+        return fail(err, HLD_ERR_INPUT,
+                    "no label; its path must end in human/FILE or machine/FILE");
     if (doc->line == 0)
         return HLD_OK;
     if (!document_field(&word, doc, options->label_field))

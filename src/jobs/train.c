@@ -73,8 +73,10 @@ static hld_status read_weight(float *out, const document *doc, const char *field
 {
     slice text;
     double weight = 1;
-    if (field && (!document_field(&text, doc, field) || !parse_number(&weight, text) ||
-                  weight < 1 / WEIGHT_RANGE || weight > WEIGHT_RANGE))
+    if (field && !document_field(&text, doc, field))
+        return fail(err, HLD_ERR_INPUT, "no field \"%s\" for --weight-field", field);
+    if (field &&
+        (!parse_number(&weight, text) || weight < 1 / WEIGHT_RANGE || weight > WEIGHT_RANGE))
         return fail(err, HLD_ERR_INPUT, "the field \"%s\" must be a number from %g to %g", field,
                     1 / WEIGHT_RANGE, WEIGHT_RANGE);
     *out = (float)weight;
@@ -116,6 +118,9 @@ static hld_status check_options(const hld_options *options, hld_error *err)
 {
     if (strcmp(options->method, "fast") != 0)
         return fail(err, HLD_ERR_ARGUMENT, "--method takes fast, not \"%s\"", options->method);
+    if (options->language && !options->vectors)
+        return fail(err, HLD_ERR_ARGUMENT,
+                    "--language names the language of --vectors and --tagger, so it needs them");
     if (!is_plain_name(slice_of(options->name), MAX_NAME_LENGTH) ||
         (options->language && !is_plain_name(slice_of(options->language), MAX_NAME_LENGTH)))
         return fail(err, HLD_ERR_ARGUMENT,
@@ -136,6 +141,9 @@ static hld_status read_examples(training *t, hld_error *err)
     if (n_repeats + n_mixed + n_short > 0)
         job_note(t->job, "Left out: %zu repeats, %zu mixed texts, %zu of under %d words.",
                  n_repeats, n_mixed, n_short, MIN_TRAINING_WORDS);
+    if (t->fast.examples.n_conflicts > 0)
+        job_note(t->job, "%zu of the repeats had the other label; the first was kept.",
+                 t->fast.examples.n_conflicts);
     return HLD_OK;
 }
 
@@ -151,8 +159,11 @@ static hld_status build_model(training *t, hld_error *err)
     TRY(fit_fast(&t->writer, &t->fast, err));
 
     job_note(t->job, "Fitted on %s.", t->fast.summary);
-    size_t n_human = t->fast.examples.n_in_class[0];
-    if (!rate_is_measurable(options->fpr, (double)n_human))
+    size_t n_human = t->fast.examples.n_assessable_humans;
+    if (n_human < t->fast.examples.n_in_class[0] / 2)
+        job_note(t->job, "Only %zu of the human texts would get a verdict from this model. The rest are too "
+                 "short, not prose, or not in the language of its vectors.", n_human);
+    else if (!rate_is_measurable(options->fpr, (double)n_human))
         job_note(t->job,
                  "%zu human texts are too few to measure a false-positive rate of %g, so that "
                  "threshold is an extrapolation.",
@@ -179,5 +190,5 @@ static hld_status train(job *j, const hld_model *unused, hld_error *err)
 
 hld_status hld_train(hld_job *caller, hld_error *err)
 {
-    return job_run(train, NULL, caller, err);
+    return job_run(train, WRITES_MODEL, NULL, caller, err);
 }

@@ -36,12 +36,12 @@ static size_t keep_firsts(uint32_t *hashes, uint32_t slot_mask, size_t n)
     return n_distinct;
 }
 
-size_t ngram_slots(passage *p, const ngram_features *features, size_t first, size_t n)
+size_t ngram_slots(passage *p, const ngram_features *features)
 {
-    templates_hash(p, &features->templates, features->kernels, first, n);
+    templates_hash(p, &features->templates, features->kernels);
     size_t n_distinct = 0;
     for (size_t t = 0; t < features->templates.n; t++)
-        n_distinct += keep_firsts(p->hashes[t], features->slot_mask, n);
+        n_distinct += keep_firsts(p->hashes[t], features->slot_mask, p->n);
     return n_distinct;
 }
 
@@ -75,7 +75,7 @@ static void lay_on_tokens(double *evidence, const ngrams *level, passage *p, dou
     double room[STREAM_MARGIN + PASSAGE_CAPACITY + STREAM_MARGIN] = {0};
     double *shares = room + STREAM_MARGIN;
     const template_set *templates = &level->features.templates;
-    templates_hash(p, templates, level->features.kernels, 0, p->n);
+    templates_hash(p, templates, level->features.kernels);
     for (size_t t = 0; t < templates->n; t++)
         share_out(shares, level, &templates->at[t], p->hashes[t], p->n);
     /* What fell on the margins goes to the tokens beside them. */
@@ -90,7 +90,7 @@ static void lay_on_tokens(double *evidence, const ngrams *level, passage *p, dou
 static double score(const void *state, double *evidence, passage *p)
 {
     const ngrams *level = state;
-    size_t n_distinct = ngram_slots(p, &level->features, 0, p->n);
+    size_t n_distinct = ngram_slots(p, &level->features);
     int32_t sum = 0; /* At most 2^15 * MAX_TEMPLATES * PASSAGE_CAPACITY. */
     for (size_t t = 0; t < level->features.templates.n; t++)
         for (size_t i = 0; i < p->n; i++)

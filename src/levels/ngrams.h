@@ -18,9 +18,9 @@ typedef struct {
     uint32_t slot_mask;
 } ngram_features;
 
-/* Leaves in p->hashes[template][0 to n) the slot of each feature of the `n` tokens from `first`,
- * and returns how many are not REPEAT_SLOT. */
-size_t ngram_slots(passage *p, const ngram_features *features, size_t first, size_t n);
+/* Leaves in p->hashes[template] the slot of each token's feature, and returns how many are not
+ * REPEAT_SLOT. */
+size_t ngram_slots(passage *p, const ngram_features *features);
 
 extern const level_kind ngram_level;
 

@@ -78,7 +78,7 @@ void tagger_hash_features(const tagger *t, stage_id stage, passage *p)
 {
     if (stage == STAGE_DEP)
         look_around(t, p);
-    templates_hash(p, &t->stages[stage].templates, t->kernels, 0, p->n);
+    templates_hash(p, &t->stages[stage].templates, t->kernels);
 }
 
 void tagger_run_stage(const tagger *t, stage_id stage, passage *p)

@@ -1,5 +1,7 @@
 #include "text/lookalikes.h"
 
+#define LAST_PHONETIC_LETTER 0x2AF
+#define FIRST_GREEK_LETTER 0x370
 #define GREEK_SMALL_OMICRON 0x3BF
 
 typedef enum {
@@ -31,6 +33,13 @@ static bool is_in_word(int32_t code_point)
     return kind == CHARACTER_LETTER || kind == CHARACTER_INVISIBLE;
 }
 
+/* Accents too, but not the phonetic letters, which no ordinary word has. */
+static bool is_ordinary_latin(int32_t c)
+{
+    return c < FIRST_FOREIGN_LETTER ||
+           (c > LAST_PHONETIC_LETTER && (c < FIRST_GREEK_LETTER || is_latin(c)));
+}
+
 static bool is_greek_symbol(int32_t code_point)
 {
     return is_greek(code_point) && lower_case(code_point) == code_point &&
@@ -47,7 +56,7 @@ static word_kind judge_word(lookalikes *l, size_t *position)
             break;
         if (classify_character(c) == CHARACTER_INVISIBLE)
             continue;
-        if (c < FIRST_FOREIGN_LETTER || is_latin(c)) {
+        if (is_ordinary_latin(c)) {
             /* Inside a lower-case word, even a Greek symbol is a disguise. */
             mixed |= latin && symbol && c == lower_case(c);
             latin = true;
@@ -92,7 +101,7 @@ void lookalikes_start(lookalikes *l, slice text)
 char lookalikes_undo(lookalikes *l, int32_t code_point, size_t position)
 {
     char ascii = lookalike_of(l, code_point);
-    if (!ascii || is_latin(code_point))
+    if (!ascii || is_ordinary_latin(code_point))
         return 0;
     if (position >= l->word_end) {
         for (size_t before = position; before > 0 && is_in_word(utf8_previous(l->text, &before));)

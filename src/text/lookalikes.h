@@ -4,8 +4,8 @@
 
 #include "text/unicode.h"
 
-/* Latin and the scripts before it hold no letter that needs a look. */
-#define FIRST_FOREIGN_LETTER 0x370
+/* The first letter of the phonetic alphabet. Those before it are the ordinary Latin ones. */
+#define FIRST_FOREIGN_LETTER 0x250
 
 #define LOOKALIKE_MEMO_SIZE 256
 

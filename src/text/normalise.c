@@ -3,6 +3,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "text/ascii.h"
+
+#define SOFT_HYPHEN 0xAD
 
 /* Typography that a word processor applies or not, whoever wrote the text. 0 for anything else. */
 static char plain_form(int32_t code_point)
@@ -12,7 +15,6 @@ static char plain_form(int32_t code_point)
     case 0x02BC: /* modifier letter apostrophe */
     case 0x2018: /* single quotes */
     case 0x2019:
-    case 0x201A:
     case 0x201B:
     case 0x2032: /* prime */
         return '\'';
@@ -30,6 +32,8 @@ static char plain_form(int32_t code_point)
     case 0x2013: /* en dash */
     case 0x2212: /* minus */
         return '-';
+    case 0x201A: /* a low quote, which passes for a comma */
+        return ',';
     case 0x0085: /* next line */
     case 0x2028: /* line and paragraph separators */
     case 0x2029:
@@ -39,34 +43,50 @@ static char plain_form(int32_t code_point)
     }
 }
 
-/* Soft hyphens, direction marks, a byte-order mark and the joiners of emoji and other scripts are
- * invisible too, but have honest uses. Only zero-width ones that follow ASCII are reported. */
-static bool is_hidden_character(const clean_text *clean, int32_t code_point)
+/* Characters that print as a space without being one. */
+static bool is_false_space(int32_t code_point)
 {
-    bool zero_width = (code_point >= 0x200B && code_point <= 0x200D) ||
-                      (code_point >= 0x2060 && code_point <= 0x2064) || code_point == 0xFEFF ||
-                      code_point == 0x180E || code_point == 0x034F ||
-                      (code_point >= 0xE0000 && code_point <= 0xE007F);
-    return zero_width && clean->bytes.n > 0 &&
-           (unsigned char)clean->bytes.at[clean->bytes.n - 1] < 0x80;
+    return code_point == 0x2800 || code_point == 0x3164 || code_point == 0xFFA0 ||
+           code_point == 0x115F || code_point == 0x1160;
 }
 
-static size_t skip_ascii(slice text, size_t position)
+/* Soft hyphens, a byte-order mark and the joiners of emoji and other scripts have honest uses. */
+static bool is_hidden_character(const clean_text *clean, int32_t code_point)
 {
-    for (uint64_t eight; position + sizeof eight <= text.n; position += sizeof eight) {
-        memcpy(&eight, text.at + position, sizeof eight);
-        if (eight & 0x8080808080808080u)
+    char before = (char)(clean->bytes.n > 0 ? clean->bytes.at[clean->bytes.n - 1] : '\n');
+    bool zero_width_space = code_point == 0x200B && is_ascii(before);
+    return zero_width_space || (code_point != SOFT_HYPHEN && is_letter(before));
+}
+
+static bool is_plain(char c)
+{
+    return (c >= ' ' && c <= '~') || (c >= '\t' && c <= '\r');
+}
+
+/* Moves over printable ASCII and white space. */
+static size_t skip_plain(slice text, size_t position)
+{
+    const uint64_t ones = 0x0101010101010101u;
+    for (uint64_t eight; position < text.n; position++) {
+        for (; position + sizeof eight <= text.n; position += sizeof eight) {
+            memcpy(&eight, text.at + position, sizeof eight);
+            /* A byte under 0x20 or over 0x7E sets its top bit; the lowest such bit is exact. */
+            uint64_t others = ((eight - 0x20 * ones) | (eight + ones) | eight) & 0x80 * ones;
+            if (others) {
+                position += (size_t)__builtin_ctzll(others) / 8;
+                break;
+            }
+        }
+        if (position == text.n || !is_plain(text.at[position]))
             break;
     }
-    while (position < text.n && (unsigned char)text.at[position] < 0x80)
-        position++;
     return position;
 }
 
 /* Extends a character that ends at `end` over the marks that NFKC may join to it. */
 static size_t skip_joined(slice text, size_t start, size_t end)
 {
-    for (size_t next = end; next < text.n && (unsigned char)text.at[next] >= 0x80; end = next) {
+    for (size_t next = end; next < text.n && !is_ascii(text.at[next]); end = next) {
         int32_t code_point = utf8_next(text, &next);
         if (code_point < 0 || next - start > NFKC_MAX_BYTES || !joins_previous(code_point) ||
             classify_character(code_point) == CHARACTER_INVISIBLE)
@@ -88,8 +108,9 @@ static void clean_character(clean_text *clean, slice source, int32_t code_point,
     }
     if (plain) {
         buffer_putc(&clean->bytes, plain);
-    } else if (kind == CHARACTER_SPACE) {
+    } else if (kind == CHARACTER_SPACE || is_false_space(code_point)) {
         buffer_putc(&clean->bytes, ' ');
+        clean->hidden_characters += kind != CHARACTER_SPACE;
     } else if (kind == CHARACTER_INVISIBLE) {
         clean->hidden_characters += is_hidden_character(clean, code_point);
     } else {
@@ -121,7 +142,7 @@ hld_status normalise(clean_text *clean, slice source, hld_error *err)
     lookalikes_start(&clean->lookalikes, source);
 
     for (size_t end = 0; end < source.n;) {
-        size_t start = skip_ascii(source, end);
+        size_t start = skip_plain(source, end);
         bool follows_ascii = start > end;
         buffer_add(out, source.at + end, start - end);
         if (start == source.n || out->failed)

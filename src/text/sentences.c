@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "text/ascii.h"
+
 static bool is_terminal(const char *mark)
 {
     /* The last is the ideographic full stop. */
@@ -32,8 +34,7 @@ void mark_sentences(token *tokens, const char *clean_bytes, size_t n)
         /* Lower case carries a sentence on, as in: "Why?" she asked. After a full stop it is more
          * often a writer who uses no capitals. */
         char next = clean_bytes[tokens[i + 1].start];
-        bool lower = next >= 'a' && next <= 'z';
-        if ((full_stop || !lower) && next != ',' && next != ';' && next != ':')
+        if ((full_stop || !is_lower(next)) && next != ',' && next != ';' && next != ':')
             tokens[i + 1].flags |= TOKEN_STARTS_SENTENCE;
     }
 }

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "text/ascii.h"
+#include "text/markup.h"
 
 #define MAX_LINK_TOKENS 32
 #define MAX_LINK_BYTES 512
@@ -11,43 +13,9 @@
 typedef struct {
     slice text;
     token_list *list;
-    uint32_t layout; /* Flags for the next token. */
+    uint32_t layout;     /* Flags for the next token. */
+    bool item_may_start; /* At the start of a line, or after the end of a sentence. */
 } scanner;
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static bool is_upper(char c)
-{
-    return c >= 'A' && c <= 'Z';
-}
-
-static char to_lower(char c)
-{
-    return (char)(c | 0x20);
-}
-
-static bool is_letter(char c)
-{
-    return to_lower(c) >= 'a' && to_lower(c) <= 'z';
-}
-
-static bool is_alphanumeric(char c)
-{
-    return is_letter(c) || is_digit(c);
-}
-
-static bool is_blank(char c)
-{
-    return (unsigned char)c <= ' ' || c == 0x7F;
-}
-
-static bool is_ascii(char c)
-{
-    return (unsigned char)c < 0x80;
-}
 
 /* There is always room: tokenise reserves it. */
 static size_t emit(scanner *s, size_t start, size_t end, uint32_t flags)
@@ -56,6 +24,7 @@ static size_t emit(scanner *s, size_t start, size_t end, uint32_t flags)
         (token){(uint32_t)start, (uint32_t)end, flags | s->layout};
     s->list->n_words += flags & TOKEN_WORD;
     s->layout = 0;
+    s->item_may_start = false;
     return end;
 }
 
@@ -145,24 +114,6 @@ static bool joins_word(const char *at)
     return *at == '_' && is_alphanumeric(at[1]);
 }
 
-/* Lists are recognised after the end of a sentence too, for text that has lost its line breaks. */
-static bool list_may_start(const scanner *s)
-{
-    if (s->layout & TOKEN_STARTS_LINE)
-        return true;
-    token last = s->list->tokens.at[s->list->tokens.n - 1];
-    char mark = s->text.at[last.start];
-    return mark == '.' || mark == ':' || mark == '!' || mark == '?';
-}
-
-static bool is_list_number(const scanner *s, size_t start, size_t end)
-{
-    const char *text = s->text.at;
-    return end - start <= 2 && is_digit(text[start]) && is_digit(text[end - 1]) &&
-           (text[end] == '.' || text[end] == ')') &&
-           (is_blank(text[end + 1]) || text[end + 1] == '*') && list_may_start(s);
-}
-
 static bool ends_in_negation(slice word)
 {
     const char *end = word.at + word.n;
@@ -173,8 +124,6 @@ static bool ends_in_negation(slice word)
 static size_t scan_word(scanner *s, size_t start, size_t end)
 {
     const char *text = s->text.at;
-    if (is_list_number(s, start, end))
-        return end + 1;
     if (memcmp(text + end, "://", 3) == 0 || memcmp(text + start, "www.", 4) == 0)
         return emit(s, start, skip_address(text, end), TOKEN_WORD);
     for (;;) {
@@ -189,11 +138,11 @@ static size_t scan_word(scanner *s, size_t start, size_t end)
     return emit(s, start, text[end] == '.' ? skip_abbreviation(text, start, end) : end, TOKEN_WORD);
 }
 
+/* These are never part of a sentence. The range holds box drawings and shapes. */
 static bool is_bullet(int32_t code_point)
 {
     return code_point == 0x2022 || code_point == 0x2023 || code_point == 0x2043 ||
-           code_point == 0x00B7 || (code_point >= 0x2500 && code_point <= 0x25FF) ||
-           code_point == 0xF0B7; /* The Symbol font's, as pasted from Word. */
+           code_point == 0x00B7 || (code_point >= 0x2500 && code_point <= 0x25FF);
 }
 
 static size_t scan_non_ascii(scanner *s, size_t start)
@@ -246,7 +195,12 @@ static size_t scan_mark(scanner *s, size_t start)
     case '*':
     case '_':
     case '`':
+    case '|':
         return end;
+    case '\\': /* Markdown's escape, or its line break. */
+        return is_alphanumeric(text[end]) ? emit(s, start, end, 0) : end;
+    case '~':
+        return text[end] == '~' ? end + 1 : emit(s, start, end, 0);
     case '#':
         end = skip_repeats(text, start);
         return is_blank(text[end]) ? end : emit(s, start, end, 0);
@@ -256,8 +210,8 @@ static size_t scan_mark(scanner *s, size_t start)
     case '+':
     case '=':
         end = skip_repeats(text, start);
-        if (stands_alone(s, start, end) && (end - start > 2 || list_may_start(s)))
-            return end; /* A rule, an underline or a list mark. */
+        if (stands_alone(s, start, end) && end - start > 2)
+            return end; /* A rule or an underline. */
         break;
     case '.':
         end = skip_repeats(text, start);
@@ -274,17 +228,33 @@ static size_t scan_mark(scanner *s, size_t start)
     default:
         break;
     }
-    return emit(s, start, end, 0);
+    emit(s, start, end, 0);
+    s->item_may_start =
+        text[start] == '.' || text[start] == ':' || text[start] == '!' || text[start] == '?';
+    return end;
+}
+
+static size_t skip_markup(scanner *s, size_t start)
+{
+    bool starts_line = s->layout & TOKEN_STARTS_LINE;
+    size_t end = starts_line ? skip_table_row(s->text, start) : start;
+    s->list->n_table_bytes += end - start;
+    return end > start ? end : skip_list_mark(s->text, start, starts_line);
 }
 
 static size_t scan_next(scanner *s, size_t start)
 {
     const char *text = s->text.at;
-    size_t end = skip_alphanumerics(s, start);
+    size_t end = s->item_may_start && !is_blank(text[start]) ? skip_markup(s, start) : start;
+    if (end > start)
+        return end;
+    end = skip_alphanumerics(s, start);
     if (end > start) /* Most words are followed by a space, and need no other rule. */
         return text[end] == ' ' ? emit(s, start, end, TOKEN_WORD) + 1 : scan_word(s, start, end);
-    if (text[start] == '\n' || (text[start] == '\r' && text[start + 1] != '\n'))
+    if (text[start] == '\n' || (text[start] == '\r' && text[start + 1] != '\n')) {
+        s->item_may_start = true;
         s->layout |= s->layout & TOKEN_STARTS_LINE ? TOKEN_STARTS_PARAGRAPH : TOKEN_STARTS_LINE;
+    }
     if (is_blank(text[start]))
         return start + 1;
     return is_ascii(text[start]) ? scan_mark(s, start) : scan_non_ascii(s, start);
@@ -295,8 +265,9 @@ hld_status tokenise(token_list *list, const clean_text *clean, const kernel_set 
 {
     scanner s = {.text = buffer_slice(&clean->bytes),
                  .list = list,
+                 .item_may_start = true,
                  .layout = TOKEN_STARTS_LINE | TOKEN_STARTS_PARAGRAPH};
-    list->tokens.n = list->n_words = 0;
+    list->tokens.n = list->n_words = list->n_table_bytes = 0;
     if (!array_resize(&list->alphanumerics, s.text.n / 64 + 1))
         return fail_memory(err);
     kernels->mark_alphanumerics(list->alphanumerics.at, s.text.at, s.text.n + 1);

@@ -1,5 +1,6 @@
 /* Splits clean text into words and punctuation, much as the Penn Treebank does. Layout gives no
- * tokens: white space and Markdown's emphasis, heading, list and link marks are passed over. */
+ * tokens: white space and Markdown's emphasis, heading, list and link marks are passed over,
+ * and so are the rows of its tables. */
 #ifndef HLD_TEXT_TOKENISE_H
 #define HLD_TEXT_TOKENISE_H
 
@@ -21,7 +22,7 @@ typedef struct {
 /* A zeroed one is ready, and keeps its memory from text to text. */
 typedef struct {
     ARRAY(token) tokens;
-    size_t n_words;
+    size_t n_words, n_table_bytes;
     ARRAY(uint64_t) alphanumerics; /* One bit for each byte of the text. */
 } token_list;
 

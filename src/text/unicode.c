@@ -52,7 +52,7 @@ character_class classify_character(int32_t code_point)
 {
     uint32_t category = U_GET_GC_MASK(code_point);
     if (category & (U_GC_Z_MASK | U_GC_CC_MASK))
-        return CHARACTER_SPACE;
+        return u_isUWhiteSpace(code_point) ? CHARACTER_SPACE : CHARACTER_INVISIBLE;
     if (category & U_GC_LC_MASK)
         return CHARACTER_LETTER;
     if (category & U_GC_N_MASK)
@@ -148,6 +148,11 @@ void confusables_close(confusables *table)
 
 char ascii_lookalike(const confusables *table, int32_t code_point)
 {
+    /* Cyrillic letters whose skeletons are small capitals, or another stroke than they pass for. */
+    static const UChar cyrillic[] = u"\u043a\u043c\u0442\u04cf";
+    for (size_t i = 0; cyrillic[i]; i++)
+        if (code_point == cyrillic[i])
+            return "kmtl"[i];
     UChar given[U16_MAX_LENGTH], skeleton[2];
     int32_t n_given = 0;
     U16_APPEND_UNSAFE(given, n_given, code_point);

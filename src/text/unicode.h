@@ -22,8 +22,8 @@ static inline bool utf8_is_continuation(char byte)
 size_t utf8_length(slice text);
 
 typedef enum {
-    CHARACTER_SPACE,     /* White space and control codes. */
-    CHARACTER_INVISIBLE, /* Default-ignorable, such as zero-width ones and the soft hyphen. */
+    CHARACTER_SPACE,
+    CHARACTER_INVISIBLE, /* Control codes, zero-width characters and the soft hyphen. */
     CHARACTER_LETTER,    /* Combining marks too. */
     CHARACTER_IDEOGRAPH,
     CHARACTER_DIGIT,

@@ -5,19 +5,18 @@
 #include "base/error.h"
 #include "train/excerpts.h"
 
-static void encode_example(buffer *out, const example_set *set, passage *p, size_t first, size_t n,
-                           example e)
+static void encode_example(buffer *out, const example_set *set, passage *p, example e)
 {
     size_t header = out->n;
-    e.words = (uint32_t)count_words(p->tokens + first, n);
+    e.words = (uint32_t)count_words(p->tokens, p->n);
     buffer_add(out, &e, sizeof e);
     for (size_t level = 0; level < set->n_levels; level++) {
         const ngram_features *features = &set->features[level];
-        e.n_slots[level] = (uint32_t)ngram_slots(p, features, first, n);
+        e.n_slots[level] = (uint32_t)ngram_slots(p, features);
         for (size_t t = 0; t < features->templates.n; t++) {
             uint32_t *slots = p->hashes[t];
             size_t n_kept = 0;
-            for (size_t i = 0; i < n; i++) {
+            for (size_t i = 0; i < p->n; i++) {
                 slots[n_kept] = slots[i];
                 n_kept += slots[i] != REPEAT_SLOT;
             }
@@ -34,16 +33,12 @@ void examples_encode(buffer *out, const example_set *set, analysis *a, training_
     text.digest = analysis_digest(a);
     text.group = text.group ? text.group : text.digest;
     buffer_add(out, &text, sizeof text);
-    for (passage *p; (p = analysis_next(a)) != NULL;) {
-        float share = (float)p->n / (float)a->list.tokens.n;
-        encode_example(out, set, p, 0, p->n, (example){.share = share});
-        excerpt excerpts[MAX_EXCERPTS];
-        size_t n_excerpts = text.machine ? 0 : choose_excerpts(excerpts, p);
-        for (size_t i = 0; i < n_excerpts; i++)
-            encode_example(out, set, p, excerpts[i].first, excerpts[i].n,
-                           (example){.excerpt = true});
-        text.n_examples += 1 + (uint32_t)n_excerpts;
+    piece_walk walk = {.analysis = a, .with_excerpts = !text.machine};
+    for (passage *p; (p = next_piece(&walk)) != NULL; text.n_examples++) {
+        float share = walk.at_excerpt ? 0 : (float)p->n / (float)a->list.tokens.n;
+        encode_example(out, set, p, (example){.share = share, .excerpt = walk.at_excerpt});
     }
+    text.assessable = walked_text_is_assessable(&walk);
     if (!out->failed)
         memcpy(out->at + header, &text, sizeof text);
 }
@@ -66,9 +61,9 @@ static bool add_text(example_set *set, slice *rest)
     bool is_new = number == set->texts.n;
     set->n_in_class[text.machine] += is_new;
     set->n_repeats += !is_new;
-    if (is_new && (!string_set_add(&set->sources, (slice){(char *)&text.source, sizeof text.source},
-                                   &text.source_number) ||
-                   !array_push(&set->texts, text)))
+    set->n_conflicts += !is_new && set->texts.at[number].machine != text.machine;
+    set->n_assessable_humans += is_new && text.assessable && !text.machine;
+    if (is_new && !array_push(&set->texts, text))
         return false;
     for (size_t i = 0; i < text.n_examples; i++) {
         example e;
@@ -105,5 +100,4 @@ void examples_free(example_set *set)
     free(set->texts.at);
     free(set->examples.at);
     string_set_free(&set->digests);
-    string_set_free(&set->sources);
 }

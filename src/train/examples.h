@@ -13,7 +13,7 @@ typedef struct {
     bool machine;
 
     uint8_t fold;
-    uint32_t source_number;
+    bool assessable;
     uint32_t n_examples;
 } training_text;
 
@@ -34,8 +34,9 @@ typedef struct {
     ARRAY(training_text) texts;
     ARRAY(example) examples; /* In the order of their texts. */
     size_t n_in_class[2];    /* Human, machine. */
-    size_t n_repeats;
-    string_set digests, sources;
+    size_t n_assessable_humans;
+    size_t n_repeats, n_conflicts; /* A conflict is a repeat under the other label. */
+    string_set digests;
     ARRAY(char *) blocks; /* What `slots` point into. */
 } example_set;
 

@@ -2,17 +2,39 @@
 
 #include "base/hash.h"
 #include "base/random.h"
-#include "detect/screen.h"
 #include "text/sentences.h"
 
-size_t choose_excerpts(excerpt *excerpts, passage *p)
+#define GREATEST_DIVISOR 8
+
+static passage *next_excerpt(piece_walk *walk)
 {
-    uint64_t random = hash_bytes(stream_of(p, STREAM_FORM), p->n * sizeof(uint32_t));
-    size_t count = 0;
-    for (size_t n = p->n / 2; count < MAX_EXCERPTS && n >= MIN_WORDS; n /= 2) {
-        size_t first = random_below(&random, p->n - n + 1);
-        first = nearest_sentence_start(p->tokens, first, MIN(first, p->n - n - first));
-        excerpts[count++] = (excerpt){first, n};
+    if (!walk->with_excerpts || !walk->tokens || walk->divisor == GREATEST_DIVISOR)
+        return NULL;
+    walk->divisor *= 2;
+    size_t n = walk->n_tokens / walk->divisor, last = walk->n_tokens - n;
+    if (n < MIN_WORDS)
+        return NULL;
+    size_t first = random_below(&walk->random, last + 1);
+    first = nearest_sentence_start(walk->tokens, first, MIN(first, last - first));
+    const analysis *a = walk->analysis;
+    return annotate(a->annotations, a->clean.bytes.at, walk->tokens + first, n);
+}
+
+passage *next_piece(piece_walk *walk)
+{
+    passage *p = next_excerpt(walk);
+    walk->at_excerpt = p != NULL;
+    if (!p && (p = analysis_next(walk->analysis)) != NULL) {
+        add_composition(&walk->whole, p, 0, p->n);
+        walk->tokens = p->tokens;
+        walk->n_tokens = p->n;
+        walk->divisor = 1;
+        walk->random = hash_bytes(stream_of(p, STREAM_FORM), p->n * sizeof(uint32_t));
     }
-    return count;
+    return p;
+}
+
+bool walked_text_is_assessable(const piece_walk *walk)
+{
+    return is_assessable(&walk->whole, walk->analysis->list.n_words);
 }

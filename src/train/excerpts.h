@@ -1,17 +1,28 @@
-/* Shorter runs of a passage, so that thresholds can be fitted for shorter texts than were given. */
+/* Goes over a text's passages, and after each over shorter runs of it, so that thresholds can be
+ * fitted for shorter texts than were given. */
 #ifndef HLD_TRAIN_EXCERPTS_H
 #define HLD_TRAIN_EXCERPTS_H
 
-#include "annotate/passage.h"
+#include "detect/analysis.h"
+#include "detect/screen.h"
 
-#define MAX_EXCERPTS 3
-
+/* Set the first two members and zero the rest. */
 typedef struct {
-    size_t first, n; /* Tokens, from the start of the passage. */
-} excerpt;
+    analysis *analysis;
+    bool with_excerpts;
 
-/* A half, a quarter and an eighth of the passage, while they are long enough for a verdict. The
- * same passage always gives the same ones. Returns how many. excerpts: [MAX_EXCERPTS] */
-size_t choose_excerpts(excerpt *excerpts, passage *p);
+    bool at_excerpt;
+    composition whole; /* Of the passages so far. */
+    const token *tokens;
+    size_t n_tokens, divisor;
+    uint64_t random;
+} piece_walk;
+
+/* The next passage or excerpt, annotated as a text of its own; NULL after the last. Excerpts are a
+ * half, a quarter and an eighth, while long enough, and a passage always gives the same ones. */
+passage *next_piece(piece_walk *walk);
+
+/* After the last piece: whether the text would get a verdict. */
+bool walked_text_is_assessable(const piece_walk *walk);
 
 #endif

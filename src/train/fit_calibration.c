@@ -18,6 +18,9 @@
 /* The least gap between a threshold and a score that must not pass it. */
 #define LEAST_TAIL_SCALE 1e-3
 
+/* Lengths whose logarithms vary less than this show no trend. */
+#define LEAST_SPREAD 1e-3
+
 /* A new score passes the k-th greatest of n with probability k / (n + 1). Past the last well
  * counted quantile the tail is taken as exponential, which is heavier than the normal one that a
  * sum of many weights tends to, and so errs toward a higher threshold. */
@@ -52,6 +55,31 @@ static size_t band_end(const human_score *sorted, size_t n, size_t first, size_t
     return n - end < size / 2 ? n : end;
 }
 
+/* How the mean score moves with the logarithm of the length, by least squares. */
+static double trend(const human_score *scores, size_t n)
+{
+    double mean = 0, covariance = 0, variance = 0;
+    for (size_t i = 0; i < n; i++)
+        mean += log(scores[i].words + 1) / (double)n;
+    for (size_t i = 0; i < n; i++) {
+        double x = log(scores[i].words + 1) - mean;
+        covariance += x * scores[i].score;
+        variance += x * x;
+    }
+    return variance > LEAST_SPREAD * (double)n ? covariance / variance : 0;
+}
+
+/* Moves a band's scores along their trend to one length, which it returns. Thresholds stay level
+ * beyond the last band, so where scores rise with length that band stands at its long end. */
+static double level_band(double *levelled, const human_score *sorted, size_t n, bool is_last)
+{
+    double slope = trend(sorted, n);
+    double words = sorted[is_last && slope > 0 ? n - 1 - n / 10 : n / 2].words;
+    for (size_t i = 0; i < n; i++)
+        levelled[i] = sorted[i].score + slope * log((words + 1) / (sorted[i].words + 1));
+    return fmax(words, 1);
+}
+
 hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, size_t n_texts,
                            hld_error *err)
 {
@@ -66,11 +94,9 @@ hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, 
     size_t n_bands = 0;
     for (size_t first = 0, end; first < n; first = end, n_bands++) {
         end = band_end(scores, n, first, wanted - n_bands);
-        for (size_t i = first; i < end; i++)
-            band_scores[i - first] = scores[i].score;
+        lengths[n_bands] = level_band(band_scores, scores + first, end - first, end == n);
         qsort(band_scores, end - first, sizeof *band_scores, compare_doubles);
         find_thresholds(thresholds[n_bands], band_scores, end - first);
-        lengths[n_bands] = scores[(first + end) / 2].words;
     }
     free(band_scores);
     model_writer_add(writer, "calibration", "lengths", SECTION_F64, lengths, n_bands);

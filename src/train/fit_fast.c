@@ -142,11 +142,15 @@ static hld_status add_calibration(model_writer *writer, const fitting *f, hld_er
     human_score *scores = malloc(f->set->examples.n * sizeof *scores);
     if (!scores)
         return fail_memory(err);
-    size_t n = 0;
-    for (size_t i = 0; i < f->set->examples.n; i++)
-        if (!f->held_out[i].machine)
-            scores[n++] = (human_score){f->set->examples.at[i].words, held_out_score(f, i)};
-    hld_status status = fit_calibration(writer, scores, n, f->set->n_in_class[0], err);
+    /* Texts that get no verdict need no threshold, but serve where there are no others. */
+    bool any = f->set->n_assessable_humans < MIN_TEXTS_PER_CLASS;
+    size_t n = 0, n_texts = any ? f->set->n_in_class[0] : f->set->n_assessable_humans;
+    for (size_t i = 0; i < f->set->examples.n; i++) {
+        const example *e = &f->set->examples.at[i];
+        if (!text_of(f->set, e)->machine && (any || text_of(f->set, e)->assessable))
+            scores[n++] = (human_score){e->words, held_out_score(f, i)};
+    }
+    hld_status status = fit_calibration(writer, scores, n, n_texts, err);
     free(scores);
     return status;
 }

@@ -151,6 +151,9 @@ static hld_status fit(model_writer *writer, trainer *t, const char *path, hld_er
     if (t->bank.tokens.n < MIN_TOKENS)
         return fail(err, HLD_ERR_INPUT, "%s has %zu words, and a tagger needs at least %d", path,
                     t->bank.tokens.n, MIN_TOKENS);
+    if (string_set_count(&t->bank.tags) < 2 || string_set_count(&t->bank.deps) < 2)
+        return fail(err, HLD_ERR_INPUT, "%s needs tags, in XPOS or UPOS, and labels, in DEPREL",
+                    path);
     name_labels(t);
     for (stage_id stage = 0; stage < N_STAGES; stage++)
         TRY(fit_stage(writer, t, stage, err));

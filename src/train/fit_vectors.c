@@ -16,6 +16,7 @@
 
 typedef struct {
     size_t dimensions;
+    double n_promised; /* By the header. */
     ARRAY(uint32_t) keys;
     ARRAY(float) vectors; /* [keys.n][dimensions] */
     clean_text clean;
@@ -30,7 +31,8 @@ static hld_status take_line(void *context, slice line, hld_error *err)
     line = slice_trim(line);
     if (line.n == 0 || t->keys.n == MAX_WORDS)
         return HLD_OK;
-    TRY(normalise(&t->clean, slice_take(&line, ' '), err));
+    slice word = slice_take(&line, ' ');
+    TRY(normalise(&t->clean, word, err));
     size_t first = t->vectors.n;
     for (double value; line.n > 0;) {
         if (!parse_number(&value, slice_take(&line, ' ')) || fabs(value) > 1e6)
@@ -39,7 +41,8 @@ static hld_status take_line(void *context, slice line, hld_error *err)
             return fail_memory(err);
     }
     size_t dimensions = t->vectors.n - first;
-    if (t->keys.n == 0 && dimensions == 1) { /* The header: the counts of words and dimensions. */
+    if (t->keys.n == 0 && dimensions == 1 &&
+        parse_number(&t->n_promised, word)) { /* The header: the counts of words and dimensions. */
         t->vectors.n = 0;
         return HLD_OK;
     }
@@ -100,6 +103,9 @@ hld_status fit_vectors(model_writer *writer, const char *path, hld_error *err)
     TRY(unicode_prepare(err));
     trainer t = {.dimensions = 0};
     hld_status status = read_lines(path, take_line, &t, err);
+    if (status == HLD_OK && (double)t.keys.n < fmin(t.n_promised, MAX_WORDS))
+        status = fail(err, HLD_ERR_INPUT, "%s is cut short: it has %zu of its %.0f words", path,
+                      t.keys.n, t.n_promised);
     if (status == HLD_OK)
         status = t.keys.n ? fit(writer, &t, err)
                           : fail(err, HLD_ERR_INPUT, "%s holds no word vectors", path);

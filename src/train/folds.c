@@ -17,11 +17,11 @@ static int by_falling_size(const void *a, const void *b)
                            : (x->key > y->key) - (x->key < y->key);
 }
 
-/* Gives each unit, largest first, to the fold that has least of its classes. Returns the least
- * share of a class that any fold has, and the greatest. folds: [n] by unit number */
-static void deal(uint8_t *folds, double *least, double *most, unit *units, size_t n)
+/* Gives each unit, largest first, to the fold that has least of its classes. Returns the
+ * greatest share of a class that any fold has. folds: [n] by unit number */
+static double deal(uint8_t *folds, unit *units, size_t n)
 {
-    double held[N_FOLDS][2] = {0};
+    double held[N_FOLDS][2] = {0}, most = 0;
     qsort(units, n, sizeof *units, by_falling_size);
     for (const unit *u = units; u < units + n; u++) {
         uint8_t best = 0;
@@ -32,15 +32,12 @@ static void deal(uint8_t *folds, double *least, double *most, unit *units, size_
         folds[u->number] = best;
         held[best][0] += u->shares[0];
         held[best][1] += u->shares[1];
+        most = MAX(most, MAX(held[best][0], held[best][1]));
     }
-    *least = *most = held[0][0];
-    for (size_t fold = 0; fold < N_FOLDS; fold++) {
-        *least = MIN(*least, MIN(held[fold][0], held[fold][1]));
-        *most = MAX(*most, MAX(held[fold][0], held[fold][1]));
-    }
+    return most;
 }
 
-/* `*fair` says whether every fold has some of each class, and none has most of one. */
+/* `*fair` says whether every fit is left at least half of each class. */
 static hld_status fold_by(bool *fair, example_set *set, bool by_source, hld_error *err)
 {
     size_t n = set->texts.n;
@@ -60,9 +57,7 @@ static hld_status fold_by(bool *fair, example_set *set, bool by_source, hld_erro
         }
     }
     if (ok) {
-        double least, most;
-        deal(folds, &least, &most, units, string_set_count(&keys));
-        *fair = least >= (by_source ? 0.1 / N_FOLDS : 0) && most <= 0.5;
+        *fair = deal(folds, units, string_set_count(&keys)) <= 0.5;
         for (size_t i = 0; i < n; i++)
             set->texts.at[i].fold = folds[numbers[i]];
     }
@@ -70,6 +65,25 @@ static hld_status fold_by(bool *fair, example_set *set, bool by_source, hld_erro
     free(units);
     free(numbers);
     free(folds);
+    return ok ? HLD_OK : fail_memory(err);
+}
+
+/* Gives all of a group the source of its first text, so that folds by source keep it whole. */
+static hld_status settle_sources(example_set *set, hld_error *err)
+{
+    string_set groups = {0};
+    uint64_t *sources = calloc(set->texts.n, sizeof *sources);
+    bool ok = sources != NULL;
+    for (training_text *text = set->texts.at; ok && text < set->texts.at + set->texts.n; text++) {
+        uint32_t number = 0;
+        size_t n_before = string_set_count(&groups);
+        ok = string_set_add(&groups, (slice){(char *)&text->group, sizeof text->group}, &number);
+        if (number == n_before)
+            sources[number] = text->source;
+        text->source = sources[number];
+    }
+    string_set_free(&groups);
+    free(sources);
     return ok ? HLD_OK : fail_memory(err);
 }
 
@@ -93,6 +107,7 @@ hld_status make_folds(bool *by_source, example_set *set, hld_error *err)
 {
     bool fair = false;
     TRY(check_size(set, err));
+    TRY(settle_sources(set, err));
     TRY(fold_by(by_source, set, true, err));
     if (*by_source)
         return HLD_OK;

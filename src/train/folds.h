@@ -4,12 +4,12 @@
 
 #include "train/examples.h"
 
-#define N_FOLDS 5
+#define N_FOLDS 10
 #define MIN_TEXTS_PER_CLASS 20
 
-/* Sets each text's fold. Folds hold whole sources where each can have a fair share of both classes,
- * because errors on a source that was never seen are the ones that users meet; otherwise they hold
- * whole groups. Refuses a set that is too small. */
+/* Sets each text's fold. Folds hold whole sources unless one has most of a class, because errors on
+ * a source that was never seen are the ones that users meet; otherwise they hold whole groups.
+ * Refuses a set that is too small. */
 hld_status make_folds(bool *by_source, example_set *set, hld_error *err);
 
 #endif

@@ -150,6 +150,10 @@ static void widen_shares(measures *m)
     widen(&m->at[METRIC_MACHINE_FLAGGED], machines);
     widen(&m->at[METRIC_HUMAN_FLAGGED], humans);
     widen(&m->at[METRIC_NOT_ASSESSED], humans + machines);
+    /* So does any other figure that no resample moved, as if measured on the smaller class. */
+    for (size_t id = 0; id < N_METRICS; id++)
+        if (m->at[id].low == m->at[id].high)
+            widen(&m->at[id], (double)MAX(MIN(m->n_ranked_human, m->n_ranked_machine), 1));
 }
 
 bool measure(measures *out, outcome *outcomes, size_t n, size_t n_groups)

@@ -1,0 +1,100 @@
+# A front end to CMake. Each target installs the Debian packages that it lacks, and says which.
+
+BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libicu-dev libjson-c-dev libxxhash-dev \
+                 libzstd-dev zlib1g-dev
+TEST_PACKAGES = libcmocka-dev libsimde-dev python3-pytest python3-sklearn python3-xxhash zstd
+LINT_PACKAGES = clang-format clang-tidy git
+BENCH_PACKAGES = fasttext python3-sklearn time zstd
+
+SANITIZERS ?= address,undefined
+JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+PYTHON ?= /usr/bin/python3
+export PYTHON
+export PYTHONDONTWRITEBYTECODE = 1
+
+NEED = @scripts/need-packages
+C_FILES = $(shell find cli examples include src tests -name '*.[ch]')
+PYTEST = $(PYTHON) -m pytest -q -rs -p no:cacheprovider
+RECIPE = build/recipe
+TEACHERS = build/teachers/bin/python
+
+# $(call cmake_build,FOLDER,OPTIONS)
+cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
+              -DCMAKE_TARGET_MESSAGES=OFF && \
+              cmake --build $(1) --parallel $(JOBS) -- --no-print-directory --quiet
+
+.PHONY: all demo install test test-all sanitize lint format bench model teachers clean
+.NOTPARALLEL:
+
+all:
+	$(NEED) $(BUILD_PACKAGES)
+	@$(call cmake_build,build)
+
+demo: all
+	@scripts/demo
+
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+test:
+	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@$(call cmake_build,build,-DHLD_TESTS=ON)
+	ctest --test-dir build --output-on-failure --parallel $(JOBS)
+	$(PYTEST) tests/cli tests/install
+
+# The same tests with warnings as errors, under AddressSanitizer and UndefinedBehaviorSanitizer.
+sanitize:
+	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@$(call cmake_build,build/sanitize,-DHLD_TESTS=ON -DHLD_WERROR=ON \
+	    -DHLD_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=RelWithDebInfo)
+	ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)
+	HLD=build/sanitize/hld $(PYTEST) tests/cli
+
+# Also the tests against the real spaCy and MiniLM, which install several gigabytes.
+test-all: test teachers
+	$(TEACHERS) -m pytest -q -rs -p no:cacheprovider tests/recipes
+
+lint:
+	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
+	@scripts/need-venv build/linters scripts/linters.txt
+	@cmake -S . -B build/lint -DHLD_TESTS=ON --log-level=WARNING
+	@clang-format --dry-run --Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 scripts/tidy build/lint
+	build/linters/bin/ruff format --check
+	build/linters/bin/ruff check
+	build/linters/bin/mypy
+
+format:
+	@scripts/need-venv build/linters scripts/linters.txt
+	@clang-format -i $(C_FILES)
+	build/linters/bin/ruff format
+
+# Every figure in docs/benchmarks.md and the model card. `make bench BENCH=speed` runs one.
+BENCH ?= speed detectrl ablation unseen robustness passages
+bench: all $(RECIPE)/train.jsonl
+	$(NEED) $(BENCH_PACKAGES)
+	@for name in $(BENCH); do PYTHONPATH=recipes $(PYTHON) bench/$$name.py || exit 1; done
+
+# The shipped English model, from the corpora in HLD_DATA and the two teachers.
+model: all $(RECIPE)/train.jsonl $(RECIPE)/syntax.conllu $(RECIPE)/words.vec
+	build/hld train --name en-fast --language en --tagger $(RECIPE)/syntax.conllu \
+	    --vectors $(RECIPE)/words.vec --weight-field weight --output models/en-fast.hld \
+	    $(RECIPE)/train.jsonl
+
+teachers:
+	@scripts/need-venv build/teachers recipes/teachers.txt
+	@scripts/need-spacy-model build/teachers
+
+$(RECIPE)/train.jsonl: recipes/prepare_training.py
+	$(NEED) python3 zstd
+	$(PYTHON) $< $@
+
+$(RECIPE)/syntax.conllu: recipes/label_syntax.py | teachers
+	$(TEACHERS) $< --model build/teachers/en_core_web_sm $@
+
+$(RECIPE)/words.vec: recipes/distil_vectors.py | teachers
+	$(TEACHERS) $< $@
+
+clean:
+	rm -rf build

@@ -1,0 +1,16 @@
+/* The marks of lists and tables, as Markdown and word processors leave them in plain text. Each
+ * function takes clean text, and returns the position after the mark, or `start` if there is none.
+ */
+#ifndef HLD_TEXT_MARKUP_H
+#define HLD_TEXT_MARKUP_H
+
+#include "base/array.h"
+
+/* A bullet, or a number such as "2.", "b)", "(iv)" or "1.1". Within a line, as in text that has
+ * lost its line breaks, only the forms that cannot be a sentence's first word count. */
+size_t skip_list_mark(slice text, size_t start, bool starts_line);
+
+/* The rest of a line such as "| a | b |". */
+size_t skip_table_row(slice text, size_t start);
+
+#endif

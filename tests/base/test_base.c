@@ -1,0 +1,107 @@
+#include "unit.h"
+
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/numbers.h"
+#include "base/string_set.h"
+#include "base/workers.h"
+
+TEST(hashes_are_pinned)
+{
+    assert_int_equal(hash_bytes("", 0), 0x2D06800538D394C2u);
+    assert_int_equal(hash_bytes("abc", 3), 0x78AF5F94892F3950u);
+    assert_int_equal(hash_mix(0, 1), 0x9E3779B1u ^ (0x9E3779B1u >> 15));
+}
+
+TEST(numbers_are_written_and_read)
+{
+    buffer b = {0};
+    const double numbers[] = {0, -1.5, 1e-10, -1e-10, 0.9999999996, 12345.000000001};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        buffer_add_rounded(&b, numbers[i]);
+        buffer_putc(&b, ' ');
+    }
+    assert_string_equal(buffer_string(&b), "0.0 -1.5 0.0 0.0 1.0 12345.000000001 ");
+
+    double read;
+    b.n = 0;
+    buffer_add_exact(&b, 1.0 / 3);
+    assert_true(parse_number(&read, buffer_slice(&b)) && read == 1.0 / 3);
+    const char *const wrong[] = {"", "1,5", "1%", "nan", "inf", "1e999"};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        assert_false(parse_number(&read, slice_of(wrong[i])));
+    buffer_free(&b);
+}
+
+TEST(strings_are_numbered_in_order)
+{
+    string_set set = {0};
+    for (uint32_t i = 0; i < 3000; i++) {
+        uint32_t value = i % 1000, number;
+        assert_true(string_set_add(&set, (slice){(char *)&value, sizeof value}, &number));
+        assert_int_equal(number, value);
+        assert_memory_equal(string_set_get(&set, number).at, &value, sizeof value);
+    }
+    assert_int_equal(string_set_count(&set), 1000);
+    string_set_free(&set);
+}
+
+typedef struct {
+    size_t n_read, n_written, failing;
+    size_t slots[64];
+    bool in_order;
+} counting;
+
+static hld_status read_count(void *context, size_t slot, bool *ended, hld_error *err)
+{
+    (void)err;
+    counting *c = context;
+    *ended = c->n_read == 500;
+    c->slots[slot] = c->n_read++;
+    return HLD_OK;
+}
+
+static hld_status work_unevenly(void *context, size_t slot, size_t worker, hld_error *err)
+{
+    (void)worker;
+    counting *c = context;
+    usleep(c->slots[slot] % 37 == 0 ? 2000 : 0);
+    strcpy(err->message, "it failed"); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy) */
+    return c->slots[slot] == c->failing ? HLD_ERR_INPUT : HLD_OK;
+}
+
+static hld_status write_count(void *context, size_t slot, hld_error *err)
+{
+    (void)err;
+    counting *c = context;
+    c->in_order &= c->slots[slot] == c->n_written++;
+    return HLD_OK;
+}
+
+TEST(a_pipeline_keeps_order_and_stops_at_a_failure)
+{
+    for (size_t n_workers = 1; n_workers <= 8; n_workers *= 2) {
+        hld_error err;
+        counting c = {.failing = SIZE_MAX, .in_order = true};
+        const pipeline steps = {read_count, work_unevenly, write_count, &c};
+        assert_ok(pipeline_run(&steps, n_workers, &err));
+        assert_true(c.in_order && c.n_written == 500);
+
+        c = (counting){.failing = 111, .in_order = true};
+        assert_int_equal(pipeline_run(&steps, n_workers, &err), HLD_ERR_INPUT);
+        assert_string_equal(err.message, "it failed");
+        assert_true(c.in_order && c.n_written <= 111);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(hashes_are_pinned),
+        cmocka_unit_test(numbers_are_written_and_read),
+        cmocka_unit_test(strings_are_numbered_in_order),
+        cmocka_unit_test(a_pipeline_keeps_order_and_stops_at_a_failure),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

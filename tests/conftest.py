@@ -1,0 +1,19 @@
+"""The command is tested as users run it. HLD names the binary; by default it is build/hld."""
+
+import pytest
+
+from support import made_up_rows, run, write_rows
+
+
+@pytest.fixture(autouse=True)
+def _in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def small_model(tmp_path_factory):
+    """A model of the made-up language of `made_up_rows`."""
+    folder = tmp_path_factory.mktemp("small")
+    write_rows(folder / "train.jsonl", made_up_rows(400))
+    run("train", "--output", folder / "small.hld", folder / "train.jsonl")
+    return folder / "small.hld"

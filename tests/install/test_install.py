@@ -1,0 +1,68 @@
+"""The installed library, from outside the checkout, and the README's examples."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from support import ESSAY, HLD, ROOT, detect, made_up_rows, write_rows
+
+
+def shell(command, **environment):
+    done = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", command],
+        env=os.environ | environment,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """Moved after installing, since nothing may depend on where it was put."""
+    folder = tmp_path_factory.mktemp("installed")
+    shell('cmake --install "$BUILD" --prefix "$TO"', BUILD=str(HLD.parent), TO=str(folder / "a"))
+    return (folder / "a").rename(folder / "b")
+
+
+def test_the_installed_command_finds_its_own_model(prefix):
+    assert str(prefix) in shell(f"{prefix}/bin/hld info | grep ^file")
+
+
+def test_a_c_program_builds_through_pkg_config(prefix):
+    (library,) = prefix.rglob("libhld.so")
+    output = shell(
+        f"cc -std=c11 -Wall -Werror {ROOT}/examples/score.c $(pkg-config --cflags --libs hld) &&"
+        './a.out "$TEXT"',
+        PKG_CONFIG_PATH=str(library.parent / "pkgconfig"),
+        LD_LIBRARY_PATH=str(library.parent),
+        TEXT=ESSAY,
+    )
+    (expected,) = detect(stdin=ESSAY)
+    assert (output.split()[0], float(output.split()[1])) == (expected["verdict"], expected["score"])
+
+
+def test_the_library_exports_its_header_and_nothing_else(prefix):
+    (library,) = prefix.rglob("libhld.so")
+    exported = set(shell(f"nm -D --defined-only --format=just-symbols {library}").split())
+    header = (prefix / "include" / "hld.h").read_text()
+    assert exported == set(re.findall(r"^HLD_API .*?(\w+)\(", header, re.MULTILINE))
+
+
+def test_the_readme_examples_run(prefix):
+    shutil.copytree(ROOT / "examples", "examples")
+    shutil.copytree(ROOT / "examples", "essays", ignore=shutil.ignore_patterns("*.c"))
+    write_rows("labelled.jsonl", made_up_rows(100))
+    write_rows("held-out.jsonl", made_up_rows(50, seed=1))
+    write_rows("our-writers.jsonl", made_up_rows(300, seed=2)[::2])
+    shell("zstd -q labelled.jsonl -o crawl.jsonl.zst")
+    commands = re.findall(r"^hld .*", (ROOT / "README.md").read_text(), re.MULTILINE)
+    assert len(commands) >= 6
+    shell("\n".join(commands), PATH=f"{prefix}/bin:{os.environ['PATH']}")
+    assert Path("mine.hld").exists()

@@ -1,0 +1,105 @@
+/* Every kernel set against the plain one, around its vector widths. */
+#include "unit.h"
+
+#include <ctype.h>
+
+#include "base/hash.h"
+#include "base/random.h"
+#include "kernels/kernels.h"
+
+#define MOST 200
+#define ROOM (MOST + KERNEL_BLOCK)
+
+extern const kernel_set emulated_avx512_kernels;
+
+static const kernel_set *set_at(size_t index)
+{
+    return index == 0 ? &emulated_avx512_kernels : kernel_set_at(index - 1);
+}
+
+TEST(alphanumerics_are_those_of_the_c_locale)
+{
+    char text[256];
+    for (size_t i = 0; i < sizeof text; i++)
+        text[i] = (char)(i * 37);
+    for (size_t s = 0; set_at(s); s++) {
+        for (size_t n = 0; n <= sizeof text; n++) {
+            uint64_t bits[sizeof text / 64] = {0};
+            set_at(s)->mark_alphanumerics(bits, text, n);
+            for (size_t i = 0; i < n; i++)
+                assert_int_equal(bits[i / 64] >> i % 64 & 1, isalnum((unsigned char)text[i]) != 0);
+        }
+    }
+}
+
+TEST(hashes_are_those_of_hash_mix)
+{
+    uint32_t values[ROOM + 3], hashes[ROOM];
+    uint64_t random = 1;
+    for (size_t i = 0; i < ROOM + 3; i++)
+        values[i] = (uint32_t)random_next(&random);
+    const uint32_t *parts[] = {values + 3, values, values + 1};
+    for (size_t s = 0; set_at(s); s++) {
+        for (size_t n = 0; n <= MOST; n++) {
+            size_t n_parts = 1 + n % 3;
+            set_at(s)->hash_parts(hashes, parts, 77, n_parts, n);
+            for (size_t i = 0; i < n; i++) {
+                uint32_t expected = 77;
+                for (size_t p = 0; p < n_parts; p++)
+                    expected = hash_mix(expected, parts[p][i]);
+                assert_int_equal(hashes[i], expected);
+            }
+        }
+    }
+}
+
+TEST(the_best_label_is_the_first_greatest)
+{
+    int8_t table[2][ROW_WIDTH];
+    const uint32_t rows[] = {0, 3}; /* The second is masked to 1. */
+    for (size_t s = 0; set_at(s); s++) {
+        for (uint32_t column = 0; column < ROW_WIDTH; column++) {
+            uint32_t label;
+            memset(table, INT8_MIN, sizeof table);
+            table[0][column] = table[1][ROW_WIDTH - 1] = -5;
+            set_at(s)->best_labels(&label, &table[0][0], rows, 1, 1, 2, 1);
+            assert_int_equal(label, column);
+        }
+    }
+}
+
+TEST(labels_match_the_plain_kernel)
+{
+    static int8_t table[64 * ROW_WIDTH];
+    static uint32_t rows[256 * MOST];
+    const size_t row_counts[] = {1, 2, 9, 16, 256};
+    uint64_t random = 2;
+    for (size_t trial = 0; trial < 40; trial++) {
+        size_t n = random_below(&random, MOST), n_rows = row_counts[trial % 5];
+        size_t range = trial % 2 ? 256 : 3; /* A small range makes ties, and sums near the least. */
+        for (size_t i = 0; i < sizeof table; i++)
+            table[i] = (int8_t)(INT8_MIN + (int)random_below(&random, range));
+        for (size_t i = 0; i < n_rows * MOST; i++)
+            rows[i] = (uint32_t)random_next(&random);
+        uint32_t expected[MOST + 1] = {0};
+        plain_kernels.best_labels(expected, table, rows, 63, MOST, n_rows, n);
+        for (size_t s = 0; set_at(s); s++) {
+            uint32_t labels[MOST + 1] = {0};
+            set_at(s)->best_labels(labels, table, rows, 63, MOST, n_rows, n);
+            assert_memory_equal(labels, expected, sizeof labels);
+        }
+    }
+}
+
+int main(void)
+{
+    for (size_t s = 0; kernel_set_at(s); s++)
+        print_message("kernels run natively: %s\n", kernel_set_at(s)->name);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(alphanumerics_are_those_of_the_c_locale),
+        cmocka_unit_test(hashes_are_those_of_hash_mix),
+        cmocka_unit_test(the_best_label_is_the_first_greatest),
+        cmocka_unit_test(labels_match_the_plain_kernel),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

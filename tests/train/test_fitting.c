@@ -1,0 +1,114 @@
+/* Each formula of training against a case small enough to work on paper. */
+#include "unit.h"
+
+#include "detect/calibration.h"
+#include "train/fit_calibration.h"
+#include "train/fit_combiner.h"
+#include "train/fit_ratio.h"
+#include "train/kmeans.h"
+#include "train/metrics.h"
+
+TEST(auroc_counts_a_tie_as_half)
+{
+    /* Of the six pairs, the machine's text wins four, ties one and loses one. */
+    outcome outcomes[] = {{.score = 1},
+                          {.score = 2},
+                          {.score = 0.5, .machine = false},
+                          {.score = 3, .machine = true},
+                          {.score = 1, .machine = true}};
+    assert_near(auroc(outcomes, COUNT_OF(outcomes)), 4.5 / 6, 1e-15);
+    assert_true(isnan(auroc(outcomes, 1)));
+}
+
+TEST(thresholds_are_counted_then_extrapolated)
+{
+    static double scores[9999];
+    double thresholds[N_RATES];
+    for (size_t i = 0; i < COUNT_OF(scores); i++) /* The quantiles of an exponential. */
+        scores[i] = -log(1 - (double)(i + 1) / 10000);
+    find_thresholds(thresholds, scores, COUNT_OF(scores));
+    for (size_t i = 0; i < N_RATES; i++) {
+        double exact = -log(calibration_rate(i));
+        /* A rank is rounded toward the higher score, which in the tail may halve the rate. */
+        assert_true(thresholds[i] >= 0.96 * exact);
+        assert_true(thresholds[i] <= exact + (calibration_rate(i) >= 1e-3 ? 0.06 : log(2)));
+        assert_true(i == 0 || thresholds[i] >= thresholds[i - 1]);
+    }
+}
+
+TEST(a_threshold_is_interpolated_by_length_and_rate)
+{
+    double thresholds[2][N_RATES];
+    for (size_t i = 0; i < N_RATES; i++) {
+        thresholds[0][i] = -log10(calibration_rate(i));
+        thresholds[1][i] = thresholds[0][i] + 10;
+    }
+    const calibration c = {2, (const double[]){100, 400}, &thresholds[0][0], 1000};
+    assert_near(calibration_threshold(&c, 50, 0.001), 3, 1e-12);
+    assert_near(calibration_threshold(&c, 200, 0.002), 5 - log10(0.002), 1e-12);
+    assert_near(calibration_threshold(&c, 9000, 1e-30), 20, 1e-12);
+}
+
+TEST(level_weights_give_log_odds_at_equal_priors)
+{
+    /* A score of 1 is four times as likely from a machine, and -1 from a person. */
+    static level_scores rows[30000];
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        bool machine = i < 10000;
+        rows[i] = (level_scores){{(i % 5 != 0) == machine ? 1 : -1}, 1, machine};
+    }
+    level_weights fitted = fit_level_weights(rows, COUNT_OF(rows), 1);
+    assert_near(fitted.weights[0], log(4), 1e-3);
+    assert_near(fitted.intercept, 0, 1e-3);
+
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        rows[i].scores[0] *= -1;
+    assert_near(fit_level_weights(rows, COUNT_OF(rows), 1).weights[0], 0, 0);
+}
+
+TEST(the_ratio_is_the_optimum_of_its_loss)
+{
+    /* Two texts of each class, with one feature for each class, of value 1. By symmetry the weights
+     * are w and -w, and w^2 + 4 cost (1 - w)^2 is least at w = 4 cost / (1 + 4 cost). */
+    const uint32_t slots[] = {1, 2};
+    training_text texts[4];
+    example examples[4];
+    for (uint32_t i = 0; i < 4; i++) {
+        texts[i] = (training_text){.weight = 1, .machine = i % 2};
+        examples[i] = (example){.text = i, .share = 1, .n_slots = {1}, .slots = slots + i % 2};
+    }
+    const example_set set = {.n_levels = 1,
+                             .features = {{.slot_mask = 3}},
+                             .texts = {texts, 4, 4},
+                             .examples = {examples, 4, 4}};
+    fitted_ratio ratio;
+    assert_true(fit_ratio(&ratio, &set, 0, 1, 0.25));
+    assert_near(ratio_score(&ratio, &examples[0], 0), -0.5, 0.02);
+    assert_near(ratio_score(&ratio, &examples[1], 0), 0.5, 0.02);
+    assert_near(ratio.weights[REPEAT_SLOT], 0, 0);
+    free(ratio.weights);
+}
+
+TEST(kmeans_parts_two_directions)
+{
+    const float vectors[][2] = {{1, 0}, {0, 1}, {0.96f, 0.28f}, {0.28f, 0.96f}};
+    const float weights[] = {1, 1, 1, 1};
+    float centroids[4];
+    uint32_t clusters[4];
+    assert_true(kmeans(centroids, clusters, &vectors[0][0], weights, 4, 2, 2));
+    assert_true(clusters[0] == clusters[2] && clusters[1] == clusters[3]);
+    assert_true(clusters[0] != clusters[1]);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(auroc_counts_a_tie_as_half),
+        cmocka_unit_test(thresholds_are_counted_then_extrapolated),
+        cmocka_unit_test(a_threshold_is_interpolated_by_length_and_rate),
+        cmocka_unit_test(level_weights_give_log_odds_at_equal_priors),
+        cmocka_unit_test(the_ratio_is_the_optimum_of_its_loss),
+        cmocka_unit_test(kmeans_parts_two_directions),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
