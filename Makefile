@@ -4,7 +4,7 @@ BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libicu-dev libjson-c-dev libxxha
                  libzstd-dev zlib1g-dev
 TEST_PACKAGES = libcmocka-dev libsimde-dev python3-pytest python3-sklearn python3-xxhash zstd
 LINT_PACKAGES = clang-format clang-tidy git
-BENCH_PACKAGES = fasttext python3-sklearn time zstd
+BENCH_PACKAGES = fasttext python3-fasttext python3-sklearn time zstd
 
 SANITIZERS ?= address,undefined
 JOBS ?= $(shell nproc)

@@ -1,9 +1,8 @@
 """The shipped model on corpora that it never saw, beside peers trained on the same rows."""
 
-import subprocess
 from collections.abc import Sequence
 
-import numpy as np
+import fasttext
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.svm import LinearSVC
@@ -26,12 +25,11 @@ FEWEST_TEXTS_LISTED = 100
 
 
 def fasttext_scores(texts: list[str]) -> list[float]:
-    """Log-odds. Each label's probability is read, since one near 1 is printed too roughly."""
-    corpus.write_lines(WORK / "texts.txt", map(for_fasttext, texts))
-    command = ["fasttext", "predict-prob", str(fasttext_model()), str(WORK / "texts.txt"), "2"]
-    lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
-    answers = [dict(zip(parts[::2], parts[1::2], strict=True)) for parts in map(str.split, lines)]
-    return [np.log(float(a["__label__machine"]) / float(a["__label__human"])) for a in answers]
+    """Log-odds from the model's own vectors, since its probabilities saturate and would tie."""
+    model = fasttext.load_model(str(fasttext_model()))
+    outputs = dict(zip(model.get_labels(), model.get_output_matrix(), strict=True))
+    direction = outputs["__label__machine"] - outputs["__label__human"]
+    return [float(model.get_sentence_vector(for_fasttext(text)) @ direction) for text in texts]
 
 
 def svm_scores(texts: list[str]) -> list[float]:

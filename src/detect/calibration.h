@@ -15,13 +15,16 @@ typedef struct {
     size_t n_bands;
     const double *lengths;    /* [n_bands] the typical words in each band's texts, ascending */
     const double *thresholds; /* [n_bands][N_RATES] */
+    const double *contrasts;  /* The same, for a score less the mean of its source's passages. */
     double n_texts;           /* The human texts behind them. */
 } calibration;
 
 hld_status calibration_open(calibration *c, const model_file *file, hld_error *err);
 
-/* Interpolates in the logarithms of the length and of the rate. */
+/* Interpolates in the logarithms of the length and of the rate, as does the next. */
 double calibration_threshold(const calibration *c, size_t words, double rate);
+
+double calibration_contrast(const calibration *c, size_t words, double rate);
 
 /* Whether there were enough texts to count that rate, rather than extrapolate to it. */
 static inline bool rate_is_measurable(double rate, double n_texts)

@@ -11,6 +11,10 @@
 #define LEAST_WORD_SHARE 0.6 /* Of what is not punctuation. */
 #define LEAST_FIRST_USE_SHARE 0.15
 
+/* Lines of # that are too dense for headings are comments, and then little code is enough. */
+#define FEWEST_COMMENT_LINES 5
+#define COMMENT_LINES_PER_TOKEN 0.02
+
 /* Learners misspell many words, but keep the commonest. */
 #define LEAST_KNOWN_SHARE 0.75
 #define SURELY_COMMON_SHARE 0.33
@@ -28,7 +32,11 @@ static uint32_t weigh_mark(const passage *p, size_t i)
     case '.':
         return after_word && is_lower(mark[1]);
     case ')':
-        return mark[1] == ';' && mark[2] != ' ' ? 4 : 0;
+        return (mark[1] == ';' || mark[1] == ':') && mark[2] != ' ' ? 4 : 0;
+    case '=':
+        return mark[1] == ' ' && !is_digit(mark[2]) ? 2 : 0;
+    case '"':
+        return mark[1] == '"' && mark[2] == '"' ? 4 : 0;
     case '/':
         return mark[1] == '*' ? 4 : 0;
     case '#':
@@ -42,7 +50,7 @@ void add_composition(composition *total, passage *p, size_t first, size_t end)
 {
     const uint32_t *kinds = stream_of(p, STREAM_KIND), *ranks = stream_of(p, STREAM_RANK);
     uint32_t lower_case = 0, capitalised = 0, numbers = 0, technical = 0;
-    uint32_t common = 0, unknown = 0, first_uses = 0;
+    uint32_t common = 0, unknown = 0, first_uses = 0, hash_lines = 0;
     for (size_t i = first; i < end; i++) {
         lower_case += kinds[i] == KIND_LOWER_CASE;
         capitalised += kinds[i] == KIND_CAPITALISED;
@@ -56,6 +64,7 @@ void add_composition(composition *total, passage *p, size_t first, size_t end)
     size_t n_marks = 0;
     for (size_t i = first; i < end; i++) {
         marks[n_marks] = (uint16_t)i;
+        hash_lines += (p->tokens[i].flags & TOKEN_AFTER_HASH) != 0;
         n_marks += kinds[i] >= KIND_PUNCTUATION;
     }
     for (size_t i = 0; i < n_marks; i++)
@@ -68,6 +77,7 @@ void add_composition(composition *total, passage *p, size_t first, size_t end)
     total->unknown += unknown;
     total->numbers += numbers;
     total->technical += technical;
+    total->hash_lines += hash_lines;
     total->first_uses += first_uses;
 }
 
@@ -83,7 +93,10 @@ bool is_clearly_foreign(const composition *c)
 
 screening screen(const composition *c)
 {
-    if (!is_below(c->technical, MOST_TECHNICAL_SHARE, c->tokens) ||
+    bool commented = c->hash_lines >= FEWEST_COMMENT_LINES &&
+                     !is_below(c->hash_lines, COMMENT_LINES_PER_TOKEN, c->tokens);
+    if (!is_below(c->technical, commented ? MOST_TECHNICAL_SHARE / 4 : MOST_TECHNICAL_SHARE,
+                  c->tokens) ||
         is_below(c->words, LEAST_WORD_SHARE, c->words + c->numbers + c->technical) || c->words == 0)
         return SCREEN_TECHNICAL;
     if (is_below(c->first_uses, LEAST_FIRST_USE_SHARE, c->tokens))

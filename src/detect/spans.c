@@ -16,9 +16,11 @@
  * by side. On joined human texts of the training corpora, about this many times more. */
 #define CHANCES_PER_PLACE 3
 
+#define FEWEST_TOKENS_FOR_CONTRAST 1000
+
 /* Scores are named by the share of human passages that pass them, so that they suit any model. One
  * passage of several may hold just an end of a stretch, and so is suspected sooner. */
-#define SUSPECT_RATE 0.1
+#define SUSPECT_RATE 0.05
 #define SUSPECT_RATE_AMONG_OTHERS 0.3
 #define NEUTRAL_RATE 0.05
 
@@ -121,8 +123,26 @@ static bool add_span(span_finder *f, size_t first, size_t end, double score)
     return array_push(&f->found, (hld_span){source.start, source.end, score});
 }
 
-/* Scores a stretch as a text of its own, and keeps it if that would be flagged at `rate`. */
-static bool try_stretch(span_finder *f, size_t first, size_t end, double rate)
+/* What a stretch of `n` tokens with that score must pass.
+ *
+ * Some kinds of writing score high throughout, and over many places those set the rate. Beside
+ * enough other text, a stretch is therefore judged by how far it stands out from that text. It must
+ * still be one that would be flagged alone, so that a change of register is not enough. */
+static double stretch_threshold(const span_finder *f, size_t n, size_t words, double score)
+{
+    double n_all = (double)f->analysis->list.tokens.n, n_other = n_all - (double)n;
+    double rate = f->flagged ? MARKING_RATE : f->search_rate;
+    double rate_here = rate * (double)n / (CHANCES_PER_PLACE * n_all);
+    if (f->flagged || n_other < FEWEST_TOKENS_FOR_CONTRAST)
+        return threshold(f, words, rate_here);
+    double usual = (f->score * n_all - score * (double)n) / n_other;
+    double uncertainty = sqrt(1 + PASSAGE_TOKENS / n_other);
+    double contrast = calibration_contrast(&f->analysis->model->calibration, words, rate_here);
+    return fmax(threshold(f, words, rate), usual + uncertainty * contrast);
+}
+
+/* Scores a stretch as a text of its own, and keeps it if it passes. */
+static bool try_stretch(span_finder *f, size_t first, size_t end)
 {
     analysis *a = f->analysis;
     size_t words = count_words(a->list.tokens.at + first, end - first);
@@ -135,9 +155,7 @@ static bool try_stretch(span_finder *f, size_t first, size_t end, double rate)
         add_composition(&c, p, 0, p->n);
         score += (double)p->n / (double)(end - first) * score_passage(parts, NULL, a->model, p, 0);
     }
-    double places = (double)a->list.tokens.n / (double)(end - first);
-    if (!is_assessable(&c, words) ||
-        score <= threshold(f, words, rate / (CHANCES_PER_PLACE * places)))
+    if (!is_assessable(&c, words) || score <= stretch_threshold(f, end - first, words, score))
         return true;
     return add_span(f, first, end, score);
 }
@@ -145,7 +163,8 @@ static bool try_stretch(span_finder *f, size_t first, size_t end, double rate)
 hld_status spans_find(span_finder *f, double score, hld_error *err)
 {
     size_t n_tokens = f->analysis->list.tokens.n, n = f->sentences.n;
-    bool flagged = score > f->whole_threshold, ok = true;
+    bool flagged = f->flagged = score > f->whole_threshold, ok = true;
+    f->score = score;
     if (f->any_suspect && (flagged || f->search_rate > 0)) {
         sentence *sentences = f->sentences.at;
         double spread =
@@ -156,8 +175,7 @@ hld_status spans_find(span_finder *f, double score, hld_error *err)
             while (sentences[end].machine)
                 end++;
             if (end > first && !(flagged && end - first == n))
-                ok = try_stretch(f, sentences[first].first, sentences[end].first,
-                                 flagged ? MARKING_RATE : f->search_rate);
+                ok = try_stretch(f, sentences[first].first, sentences[end].first);
         }
     }
     if (ok && flagged && f->found.n == 0)

@@ -24,6 +24,8 @@ typedef struct {
     double suspect_score; /* A passage over this has its sentences weighed. */
     ARRAY(sentence) sentences;
     bool any_suspect;
+    double score; /* The whole text's, */
+    bool flagged; /* and whether that passes. */
 
     ARRAY(hld_span) found;
     size_t n_words; /* In the spans found. */

@@ -26,12 +26,17 @@ typedef struct {
     uint64_t digest, n_scores;
 } scored_text;
 
-static void add_score(buffer *out, const hld_model *model, passage *p)
+static void add_scores(buffer *out, piece_walk *walk, uint64_t source)
 {
-    double parts[MAX_LEVELS];
-    const human_score scored = {(double)count_words(p->tokens, p->n),
-                                score_passage(parts, NULL, model, p, 0)};
-    buffer_add(out, &scored, sizeof scored);
+    for (passage *p; (p = next_piece(walk)) != NULL;) {
+        double parts[MAX_LEVELS];
+        const human_score scored = {.words = (double)count_words(p->tokens, p->n),
+                                    .score =
+                                        score_passage(parts, NULL, walk->analysis->model, p, 0),
+                                    .source = source,
+                                    .excerpt = walk->at_excerpt};
+        buffer_add(out, &scored, sizeof scored);
+    }
 }
 
 static hld_status score_document(void *context, buffer *out, size_t worker, const document *doc,
@@ -52,8 +57,7 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
     piece_walk walk = {.analysis = a, .with_excerpts = true};
     size_t header = out->n;
     buffer_add(out, &text, sizeof text);
-    for (passage *p; (p = next_piece(&walk)) != NULL;)
-        add_score(out, a->model, p);
+    add_scores(out, &walk, field_hash(doc, "source", 0));
     if (!walked_text_is_assessable(&walk)) {
         c->n_not_assessed++;
         out->n = header;

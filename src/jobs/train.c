@@ -161,8 +161,11 @@ static hld_status build_model(training *t, hld_error *err)
     job_note(t->job, "Fitted on %s.", t->fast.summary);
     size_t n_human = t->fast.examples.n_assessable_humans;
     if (n_human < t->fast.examples.n_in_class[0] / 2)
-        job_note(t->job, "Only %zu of the human texts would get a verdict from this model. The rest are too "
-                 "short, not prose, or not in the language of its vectors.", n_human);
+        job_note(
+            t->job,
+            "Only %zu of the human texts would get a verdict from this model. The rest are too "
+            "short, not prose, or not in the language of its vectors.",
+            n_human);
     else if (!rate_is_measurable(options->fpr, (double)n_human))
         job_note(t->job,
                  "%zu human texts are too few to measure a false-positive rate of %g, so that "

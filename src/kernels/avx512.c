@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "kernels/kernels.h"
+#include "kernels/x86.h"
 
 static uint64_t in_range(__m512i bytes, char first, char count)
 {
@@ -34,41 +35,21 @@ static void hash_parts(uint32_t *hashes, const uint32_t *const *parts, uint32_t 
     }
 }
 
-static __m512i add_32_scores(__m512i sums, const int8_t *scores)
-{
-    __m256i bytes = _mm256_loadu_si256((const __m256i *)scores);
-    return _mm512_add_epi16(sums, _mm512_cvtepi8_epi16(bytes));
-}
-
-/* The greatest of 32 sums, in every lane. */
-static __m512i greatest(__m512i sums)
-{
-    const __m128i flip = _mm_set1_epi16(INT16_MAX); /* As in the AVX2 kernel. */
-    __m256i half =
-        _mm256_max_epi16(_mm512_castsi512_si256(sums), _mm512_extracti64x4_epi64(sums, 1));
-    __m128i quarter =
-        _mm_max_epi16(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
-    __m128i most = _mm_xor_si128(_mm_minpos_epu16(_mm_xor_si128(quarter, flip)), flip);
-    return _mm512_broadcastw_epi16(most);
-}
-
 static void best_labels(uint32_t *labels, const int8_t *table, const uint32_t *rows,
                         uint32_t row_mask, size_t stride, size_t n_rows, size_t n)
 {
     for (size_t i = 0; i < n; i++) {
-        __m512i low = _mm512_setzero_si512(), high = low;
-        size_t ahead = i + PREFETCH_DISTANCE < n ? i + PREFETCH_DISTANCE : i;
+        __m512i sums = _mm512_setzero_si512();
+        size_t ahead = item_ahead(i, n);
         for (size_t r = 0; r < n_rows; r++) {
             __builtin_prefetch(label_row(table, rows[r * stride + ahead], row_mask));
             const int8_t *row = label_row(table, rows[r * stride + i], row_mask);
-            low = add_32_scores(low, row);
-            high = add_32_scores(high, row + 32);
+            sums = _mm512_adds_epi8(sums, _mm512_loadu_si512(row));
         }
-        __m512i wanted = greatest(_mm512_max_epi16(low, high));
-        /* No sum exceeds the greatest, so those that reach it are equal to it. */
-        uint64_t columns = _mm512_cmpge_epi16_mask(low, wanted) |
-                           (uint64_t)_mm512_cmpge_epi16_mask(high, wanted) << 32;
-        labels[i] = (uint32_t)__builtin_ctzll(columns);
+        __m256i most = greatest_byte(
+            _mm256_max_epi8(_mm512_castsi512_si256(sums), _mm512_extracti64x4_epi64(sums, 1)));
+        __m512i wanted = _mm512_broadcastb_epi8(_mm256_castsi256_si128(most));
+        labels[i] = (uint32_t)__builtin_ctzll(_mm512_cmpeq_epi8_mask(sums, wanted));
     }
 }
 

@@ -13,8 +13,11 @@
 /* The scores in one row of a label table: a cache line of int8. */
 #define ROW_WIDTH 64
 
-/* How many items ahead a kernel asks for rows, which mostly lie outside the nearest caches. */
-#define PREFETCH_DISTANCE 4
+/* The item whose rows to ask for while summing item i's: most lie outside the nearest caches. */
+static inline size_t item_ahead(size_t i, size_t n)
+{
+    return i + 8 < n ? i + 8 : i;
+}
 
 static inline const int8_t *label_row(const int8_t *table, uint32_t row, uint32_t row_mask)
 {
@@ -32,9 +35,9 @@ typedef struct {
     void (*hash_parts)(uint32_t *hashes, const uint32_t *const *parts, uint32_t seed,
                        size_t n_parts, size_t n);
 
-    /* Adds up item i's rows, and sets labels[i] to the first column with the greatest sum. Its
-     * rows are `rows[r * stride + i] & row_mask`, for each r below n_rows, which is at most 256.
-     * Writes exactly n labels. table: [row_mask + 1][ROW_WIDTH] */
+    /* Adds up item i's rows in turn, saturating at the limits of int8, and sets labels[i] to the
+     * first column with the greatest sum. Its rows are `rows[r * stride + i] & row_mask`, for each
+     * r below n_rows. Writes exactly n labels. table: [row_mask + 1][ROW_WIDTH] */
     void (*best_labels)(uint32_t *labels, const int8_t *table, const uint32_t *rows,
                         uint32_t row_mask, size_t stride, size_t n_rows, size_t n);
 } kernel_set;

@@ -24,15 +24,22 @@ static void hash_parts(uint32_t *hashes, const uint32_t *const *parts, uint32_t 
             hashes[i] = hash_mix(hashes[i], parts[p][i]);
 }
 
+static int8_t add_saturating(int8_t a, int8_t b)
+{
+    int16_t sum = (int16_t)(a + b);
+    sum = (int16_t)(sum > INT8_MAX ? INT8_MAX : sum);
+    return (int8_t)(sum < INT8_MIN ? INT8_MIN : sum);
+}
+
 static void best_labels(uint32_t *labels, const int8_t *table, const uint32_t *rows,
                         uint32_t row_mask, size_t stride, size_t n_rows, size_t n)
 {
     for (size_t i = 0; i < n; i++) {
-        int16_t sums[ROW_WIDTH] = {0};
+        int8_t sums[ROW_WIDTH] = {0};
         for (size_t r = 0; r < n_rows; r++) {
             const int8_t *row = label_row(table, rows[r * stride + i], row_mask);
             for (size_t column = 0; column < ROW_WIDTH; column++)
-                sums[column] = (int16_t)(sums[column] + row[column]);
+                sums[column] = add_saturating(sums[column], row[column]);
         }
         /* With the column in its low bits, one maximum finds both the sum and its first place. */
         int32_t best = INT32_MIN;

@@ -8,8 +8,8 @@
 #include "annotate/templates.h"
 #include "levels/level.h"
 
-/* The slot of a feature that the passage has had before. It is never fitted, so its weight is 0. */
-#define REPEAT_SLOT 0
+/* In place of a slot, for a feature that the passage has had before. */
+#define REPEAT_SLOT UINT32_MAX
 
 /* How features find their weights. */
 typedef struct {

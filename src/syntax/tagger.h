@@ -1,7 +1,8 @@
 /* The distilled tagger: part-of-speech tags and dependency labels, without heads.
  *
  * It runs three linear classifiers over hashed features, each reading what the one before wrote
- * for all the neighbours. No token waits for another's decision, so every row can be prefetched. */
+ * for all the neighbours. No token waits for another's decision, so the rows of many load at once.
+ */
 #ifndef HLD_SYNTAX_TAGGER_H
 #define HLD_SYNTAX_TAGGER_H
 

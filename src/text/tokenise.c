@@ -203,6 +203,8 @@ static size_t scan_mark(scanner *s, size_t start)
         return text[end] == '~' ? end + 1 : emit(s, start, end, 0);
     case '#':
         end = skip_repeats(text, start);
+        if (end == start + 1 && s->layout & TOKEN_STARTS_LINE)
+            s->layout |= TOKEN_AFTER_HASH;
         return is_blank(text[end]) ? end : emit(s, start, end, 0);
     case '>':
         return s->layout & TOKEN_STARTS_LINE ? end : emit(s, start, end, 0);

@@ -10,6 +10,7 @@
 #define SCORES_PER_BAND 10000
 #define FEWEST_BANDS 3
 #define FEWEST_SCORES_PER_BAND 300
+#define FEWEST_PASSAGES_PER_SOURCE 50
 
 /* A quantile is counted while this many scores lie beyond it, and extrapolated after that. */
 #define FEWEST_BEYOND 10
@@ -36,6 +37,40 @@ void find_thresholds(double *thresholds, const double *ascending, size_t n)
         double counted = ascending[n - MIN(MAX((size_t)beyond, 1), n)];
         double extrapolated = ascending[n - anchor] + scale * log((double)anchor / beyond);
         thresholds[i] = beyond >= (double)anchor ? counted : fmax(counted, extrapolated);
+    }
+}
+
+static int by_source(const void *a, const void *b)
+{
+    const human_score *x = a, *y = b;
+    return x->source != y->source ? (x->source > y->source) - (x->source < y->source)
+                                  : compare_doubles(&x->score, &y->score);
+}
+
+/* `otherwise` where there are too few passages for a mean to be free of each one's own score. */
+static double mean_passage_score(const human_score *scores, size_t n, size_t fewest,
+                                 double otherwise)
+{
+    double sum = 0;
+    size_t count = 0;
+    for (const human_score *s = scores; s < scores + n; s++) {
+        sum += s->excerpt ? 0 : s->score;
+        count += !s->excerpt;
+    }
+    return count >= fewest ? sum / (double)count : otherwise;
+}
+
+static void set_usual_scores(human_score *scores, size_t n)
+{
+    qsort(scores, n, sizeof *scores, by_source);
+    double overall = mean_passage_score(scores, n, 1, 0);
+    for (size_t first = 0, end = 0; first < n; first = end) {
+        while (end < n && scores[end].source == scores[first].source)
+            end++;
+        double usual =
+            mean_passage_score(scores + first, end - first, FEWEST_PASSAGES_PER_SOURCE, overall);
+        for (size_t i = first; i < end; i++)
+            scores[i].usual = usual;
     }
 }
 
@@ -83,18 +118,25 @@ static double level_band(double *levelled, const human_score *sorted, size_t n, 
 hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, size_t n_texts,
                            hld_error *err)
 {
-    double *band_scores = malloc(n * sizeof *band_scores);
+    double *band_scores = malloc(2 * n * sizeof *band_scores);
     if (!band_scores)
         return fail_memory(err);
+    double *band_contrasts = band_scores + n;
     size_t wanted = MIN(MAX(n / SCORES_PER_BAND, FEWEST_BANDS), MAX_BANDS);
     wanted = MAX(MIN(wanted, n / FEWEST_SCORES_PER_BAND), 1);
+    set_usual_scores(scores, n);
     qsort(scores, n, sizeof *scores, by_length);
 
-    double lengths[MAX_BANDS], thresholds[MAX_BANDS][N_RATES], texts = (double)n_texts;
+    double lengths[MAX_BANDS], thresholds[MAX_BANDS][N_RATES], contrasts[MAX_BANDS][N_RATES];
+    double texts = (double)n_texts;
     size_t n_bands = 0;
     for (size_t first = 0, end; first < n; first = end, n_bands++) {
         end = band_end(scores, n, first, wanted - n_bands);
         lengths[n_bands] = level_band(band_scores, scores + first, end - first, end == n);
+        for (size_t i = first; i < end; i++)
+            band_contrasts[i - first] = band_scores[i - first] - scores[i].usual;
+        qsort(band_contrasts, end - first, sizeof *band_contrasts, compare_doubles);
+        find_thresholds(contrasts[n_bands], band_contrasts, end - first);
         qsort(band_scores, end - first, sizeof *band_scores, compare_doubles);
         find_thresholds(thresholds[n_bands], band_scores, end - first);
     }
@@ -102,6 +144,7 @@ hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, 
     model_writer_add(writer, "calibration", "lengths", SECTION_F64, lengths, n_bands);
     model_writer_add(writer, "calibration", "thresholds", SECTION_F64, thresholds,
                      n_bands * N_RATES);
+    model_writer_add(writer, "calibration", "contrasts", SECTION_F64, contrasts, n_bands * N_RATES);
     model_writer_add(writer, "calibration", "texts", SECTION_F64, &texts, 1);
     return HLD_OK;
 }

@@ -6,6 +6,9 @@
 
 typedef struct {
     double words, score;
+    uint64_t source;
+    bool excerpt;
+    double usual; /* Set by the fit: the mean score of its source's passages. */
 } human_score;
 
 /* The score that a new human text passes at each rate. thresholds: [N_RATES], ascending: [n > 0] */

@@ -90,17 +90,17 @@ static hld_status add_level(model_writer *writer, const fitting *f, size_t level
 {
     const level_design *design = f->training->designs[level];
     size_t n_slots = (size_t)f->set->features[level].slot_mask + 1;
-    int16_t *weights = malloc(n_slots * sizeof *weights);
+    int8_t *weights = malloc(n_slots * sizeof *weights);
     if (!weights)
         return fail_memory(err);
     double unit = 0;
     for (size_t slot = 0; slot < n_slots; slot++)
-        unit = fmax(unit, fabs(mean_weight(f, level, slot)) / INT16_MAX);
+        unit = fmax(unit, fabs(mean_weight(f, level, slot)) / INT8_MAX);
     for (size_t slot = 0; slot < n_slots; slot++)
-        weights[slot] = (int16_t)(unit > 0 ? lround(mean_weight(f, level, slot) / unit) : 0);
+        weights[slot] = (int8_t)(unit > 0 ? lround(mean_weight(f, level, slot) / unit) : 0);
     model_writer_add_text(writer, design->name, "kind", ngram_level.name);
     model_writer_add_text(writer, design->name, "templates", design->templates);
-    model_writer_add(writer, design->name, "weights", SECTION_I16, weights, n_slots);
+    model_writer_add(writer, design->name, "weights", SECTION_I8, weights, n_slots);
     model_writer_add(writer, design->name, "unit", SECTION_F64, &unit, 1);
     free(weights);
     return HLD_OK;
@@ -148,7 +148,10 @@ static hld_status add_calibration(model_writer *writer, const fitting *f, hld_er
     for (size_t i = 0; i < f->set->examples.n; i++) {
         const example *e = &f->set->examples.at[i];
         if (!text_of(f->set, e)->machine && (any || text_of(f->set, e)->assessable))
-            scores[n++] = (human_score){e->words, held_out_score(f, i)};
+            scores[n++] = (human_score){.words = e->words,
+                                        .score = held_out_score(f, i),
+                                        .source = text_of(f->set, e)->source,
+                                        .excerpt = e->excerpt};
     }
     hld_status status = fit_calibration(writer, scores, n, n_texts, err);
     free(scores);

@@ -19,11 +19,10 @@ static const struct {
     [STAGE_TAG] = {"form, suffix3 shape, lower[-1] guess, guess lower[1], guess[-1] lower, "
                    "lower guess[1], guess[-2] guess[-1] guess, guess guess[1] guess[2]",
                    1 << 14},
-    [STAGE_DEP] =
-        {"lower tag, lower[-1] tag, tag lower[1], tag[-2] tag[-1] tag, tag tag[1] tag[2], "
-         "tag-before tag tag[1] tag-after, word-before tag, clause tag, "
-         "tag tag-after next-verb",
-         1 << 15},
+    [STAGE_DEP] = {"lower tag, lower[-1] tag tag[1], tag[-2] tag[-1] tag, tag tag[1] tag[2], "
+                   "tag-before tag tag[1] tag-after, word-before tag, clause tag, "
+                   "tag tag-after next-verb",
+                   1 << 14},
 };
 
 typedef struct {

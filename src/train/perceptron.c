@@ -11,8 +11,9 @@
  * helps. */
 #define MARGIN 2
 
-/* Weights beyond this many margins are clipped, which leaves more of the 8 bits for the rest. */
-#define CLIP 24.0
+/* The kernel's sums have 8 bits. At this many steps an update, rounding is finer than the margin
+ * and two labels seldom both reach the limit. */
+#define STEPS_PER_UPDATE 1.5
 
 typedef struct {
     int32_t *weights; /* [n_rows][ROW_WIDTH] */
@@ -46,7 +47,7 @@ static void quantise(int8_t *table, const perceptron *p, const perceptron_proble
 {
     for (size_t i = 0; i < problem->n_rows * ROW_WIDTH; i++) {
         double average = p->weights[i] - (double)p->lags[i] / (double)p->step;
-        double scaled = fmin(fmax(average * INT8_MAX / (CLIP * MARGIN), -INT8_MAX), INT8_MAX);
+        double scaled = fmin(fmax(average * STEPS_PER_UPDATE, -INT8_MAX), INT8_MAX);
         /* A column without a label can never have the greatest sum. */
         table[i] = (int8_t)(i % ROW_WIDTH < problem->n_labels ? lround(scaled) : INT8_MIN);
     }

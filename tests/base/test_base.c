@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/numbers.h"
+#include "base/random.h"
 #include "base/string_set.h"
 #include "base/workers.h"
 
@@ -25,9 +26,14 @@ TEST(numbers_are_written_and_read)
     assert_string_equal(buffer_string(&b), "0.0 -1.5 0.0 0.0 1.0 12345.000000001 ");
 
     double read;
-    b.n = 0;
-    buffer_add_exact(&b, 1.0 / 3);
-    assert_true(parse_number(&read, buffer_slice(&b)) && read == 1.0 / 3);
+    uint64_t random = 0;
+    for (int i = 0; i < 100000; i++) {
+        double number = ldexp((double)(int64_t)random_next(&random), i % 90 - 90);
+        b.n = 0;
+        buffer_add_exact(&b, i % 7 ? number : round(number));
+        assert_true(parse_number(&read, buffer_slice(&b)) &&
+                    read == (i % 7 ? number : round(number)));
+    }
     const char *const wrong[] = {"", "1,5", "1%", "nan", "inf", "1e999"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
         assert_false(parse_number(&read, slice_of(wrong[i])));

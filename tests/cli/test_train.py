@@ -118,7 +118,12 @@ def test_a_group_stays_whole_across_sources():
     """Near-copies of a text share a group and a random label, but not a source."""
     rng = random.Random(0)
     rows = [
-        {"text": f"{row['text']} Copy {copy * 'x'}.", "label": label, "group": n, "source": (n + copy) % 9}
+        {
+            "text": f"{row['text']} Copy {copy * 'x'}.",
+            "label": label,
+            "group": n,
+            "source": (n + copy) % 9,
+        }
         for n, row in enumerate(made_up_rows(200, lean=0.5))
         for label in [rng.choice(["human", "machine"])]
         for copy in range(4)

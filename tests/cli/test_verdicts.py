@@ -22,10 +22,16 @@ LAYOUTS = {
         r"\b(\w{9})\b", r"**\1**", re.sub(r"\b(\w{4})\b", r"_\1_", text)
     ),
     "headings": lambda text: "# " + text.replace("\n\n", "\n\n## "),
-    "lettered lists": lambda text: "a. " + text.replace("\n\n", "\n(iv) ").replace("Moreover", "b) Moreover"),
+    "lettered lists": lambda text: (
+        "a. " + text.replace("\n\n", "\n(iv) ").replace("Moreover", "b) Moreover")
+    ),
     "sections": lambda text: "1.1 " + text.replace("\n\n", "\n\n100. "),
-    "bullets": lambda text: "o\t" + text.replace("\n\n", "\n- [ ] ", 1).replace("\n\n", "\n\u27a2 "),
-    "escapes": lambda text: text.replace(".", "\\.").replace("\n\n", "\\\n").replace(" the ", " ~~the~~ "),
+    "bullets": lambda text: (
+        "o\t" + text.replace("\n\n", "\n- [ ] ", 1).replace("\n\n", "\n\u27a2 ")
+    ),
+    "escapes": lambda text: (
+        text.replace(".", "\\.").replace("\n\n", "\\\n").replace(" the ", " ~~the~~ ")
+    ),
     "a table": lambda text: text + "\n\n| a | b |\n|:--|--:|\n" + "| 1 | 2.5 |\n" * 40,
     "lists": lambda text: "1. " + text.replace("\n\n", "\n- "),
 }
@@ -75,7 +81,7 @@ def test_dialogue_and_misspelling_are_prose():
     dialogue = (
         '"Who?" "Me." "You, here?" "Yes, sir." "Why?" "The rain." "Oh. Come in, then." "Thanks." '
         '"Tea?" "No." "Sure?" "Well, a drop." "Milk?" "Please." "So, how is Anna?" "Gone." "Gone? '
-        'When?" "In May." "And the boy?" "With her." "I see." "Do you?" "No, not at all." "Nor I."'
+        'When?" "In May." "And the boy?" "With her." "I see." "Do you?" "No, not at all." "Nor I." "Sit down here, by the fire."'
     )
     learner = (
         "I think the studants shud go to scool in sumer becuse it is importent for ther futur. My "

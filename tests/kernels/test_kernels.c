@@ -60,7 +60,7 @@ TEST(the_best_label_is_the_first_greatest)
     for (size_t s = 0; set_at(s); s++) {
         for (uint32_t column = 0; column < ROW_WIDTH; column++) {
             uint32_t label;
-            memset(table, INT8_MIN, sizeof table);
+            memset(table, -60, sizeof table);
             table[0][column] = table[1][ROW_WIDTH - 1] = -5;
             set_at(s)->best_labels(&label, &table[0][0], rows, 1, 1, 2, 1);
             assert_int_equal(label, column);
@@ -76,9 +76,9 @@ TEST(labels_match_the_plain_kernel)
     uint64_t random = 2;
     for (size_t trial = 0; trial < 40; trial++) {
         size_t n = random_below(&random, MOST), n_rows = row_counts[trial % 5];
-        size_t range = trial % 2 ? 256 : 3; /* A small range makes ties, and sums near the least. */
+        size_t range = trial % 2 ? 256 : 4; /* The one saturates, and the other makes ties. */
         for (size_t i = 0; i < sizeof table; i++)
-            table[i] = (int8_t)(INT8_MIN + (int)random_below(&random, range));
+            table[i] = (int8_t)((int)random_below(&random, range) - (int)range / 2);
         for (size_t i = 0; i < n_rows * MOST; i++)
             rows[i] = (uint32_t)random_next(&random);
         uint32_t expected[MOST + 1] = {0};

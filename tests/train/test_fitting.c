@@ -43,7 +43,7 @@ TEST(a_threshold_is_interpolated_by_length_and_rate)
         thresholds[0][i] = -log10(calibration_rate(i));
         thresholds[1][i] = thresholds[0][i] + 10;
     }
-    const calibration c = {2, (const double[]){100, 400}, &thresholds[0][0], 1000};
+    const calibration c = {2, (const double[]){100, 400}, &thresholds[0][0], NULL, 1000};
     assert_near(calibration_threshold(&c, 50, 0.001), 3, 1e-12);
     assert_near(calibration_threshold(&c, 200, 0.002), 5 - log10(0.002), 1e-12);
     assert_near(calibration_threshold(&c, 9000, 1e-30), 20, 1e-12);
@@ -85,7 +85,7 @@ TEST(the_ratio_is_the_optimum_of_its_loss)
     assert_true(fit_ratio(&ratio, &set, 0, 1, 0.25));
     assert_near(ratio_score(&ratio, &examples[0], 0), -0.5, 0.02);
     assert_near(ratio_score(&ratio, &examples[1], 0), 0.5, 0.02);
-    assert_near(ratio.weights[REPEAT_SLOT], 0, 0);
+    assert_near(ratio.weights[3], 0, 0);
     free(ratio.weights);
 }
 
