@@ -10,8 +10,8 @@ from pathlib import Path
 import corpus
 from harness import HLD, WORK, Argument, fasttext_model, for_fasttext, hld, print_table
 
-RUNS = 5
-LEAST_BYTES = 30_000_000
+RUNS = 7
+LEAST_BYTES = 60_000_000
 TEXT_SETS = {"DetectRL test sets": "detectrl/test", "unseen corpora": "unseen"}
 
 

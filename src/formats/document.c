@@ -152,4 +152,5 @@ void document_free(document *doc)
     if (doc->parser)
         json_tokener_free(doc->parser);
     buffer_free(&doc->made_id);
+    *doc = (document){.text_field = doc->text_field, .id_field = doc->id_field};
 }

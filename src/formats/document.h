@@ -29,6 +29,7 @@ hld_status document_load(document *doc, const record_batch *batch, const record 
  * another letter case too, and "a.b" reaches into an object. */
 bool document_field(slice *out, const document *doc, const char *name);
 
+/* Leaves it ready for use again. */
 void document_free(document *doc);
 
 #endif

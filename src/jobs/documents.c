@@ -13,7 +13,6 @@
 
 typedef struct {
     record_batch batch;
-    document doc;
     buffer out;
     buffer notes; /* Each with a terminator. */
     uint64_t n_unreadable;
@@ -24,6 +23,7 @@ typedef struct {
     const document_handler *handler;
     record_reader *reader;
     slot *slots;
+    document *docs; /* One for each worker, which thus frees only what it allocated. */
     hld_progress progress;
     size_t n_notes;
 } run;
@@ -36,15 +36,16 @@ static hld_status read_batch(void *context, size_t index, bool *ended, hld_error
     return HLD_OK;
 }
 
-static void report_fault(const document_handler *handler, slot *s, hld_error *fault)
+static void report_fault(const document_handler *handler, slot *s, const document *doc,
+                         hld_error *fault)
 {
     s->n_unreadable++;
-    if (s->doc.line > 0)
-        set_error(fault, fault->code, "line %" PRIu64 ": %s", s->doc.line, fault->message);
+    if (doc->line > 0)
+        set_error(fault, fault->code, "line %" PRIu64 ": %s", doc->line, fault->message);
     if (handler->process_fault) {
-        handler->process_fault(handler->context, &s->out, &s->doc, fault->message);
+        handler->process_fault(handler->context, &s->out, doc, fault->message);
     } else {
-        buffer_printf(&s->notes, "%s: %s", s->doc.path, fault->message);
+        buffer_printf(&s->notes, "%s: %s", doc->path, fault->message);
         buffer_putc(&s->notes, '\0');
     }
 }
@@ -53,29 +54,31 @@ static hld_status work_on_batch(void *context, size_t index, size_t worker, hld_
 {
     const document_handler *handler = ((run *)context)->handler;
     slot *s = &((run *)context)->slots[index];
+    document *doc = &((run *)context)->docs[worker];
     s->out.n = s->notes.n = s->n_unreadable = 0;
     for (size_t i = 0; i < s->batch.records.n; i++) {
         size_t before = s->out.n;
-        hld_status status = document_load(&s->doc, &s->batch, &s->batch.records.at[i], err);
+        hld_status status = document_load(doc, &s->batch, &s->batch.records.at[i], err);
         if (status == HLD_OK)
-            status = handler->process(handler->context, &s->out, worker, &s->doc, err);
+            status = handler->process(handler->context, &s->out, worker, doc, err);
         if (status == HLD_ERR_INPUT) {
             s->out.n = before;
-            report_fault(handler, s, err);
+            report_fault(handler, s, doc, err);
         } else if (status != HLD_OK) {
             return status;
         }
     }
+    if (s->batch.bytes.n > MAX_IDLE_BYTES)
+        document_free(doc);
     return s->out.failed || s->notes.failed ? fail_memory(err) : HLD_OK;
 }
 
-static void reset_slot(slot *s, const hld_options *options)
+static void reset_slot(slot *s)
 {
     record_batch_free(&s->batch);
-    document_free(&s->doc);
     buffer_free(&s->out);
     buffer_free(&s->notes);
-    *s = (slot){.doc = {.text_field = options->text_field, .id_field = options->id_field}};
+    *s = (slot){0};
 }
 
 static hld_status write_batch(void *context, size_t index, hld_error *err)
@@ -94,7 +97,7 @@ static hld_status write_batch(void *context, size_t index, hld_error *err)
     r->progress.done = s->batch.input_bytes;
     r->progress.documents += s->batch.records.n;
     if (s->batch.bytes.capacity + s->out.capacity > MAX_IDLE_BYTES)
-        reset_slot(s, r->job->options);
+        reset_slot(s);
     return job_progress(r->job, r->progress, err);
 }
 
@@ -106,22 +109,27 @@ hld_status for_each_document(job *j, const document_handler *handler, hld_error 
              .handler = handler,
              .reader = record_reader_new(caller->inputs, caller->n_inputs, j->options->encoding),
              .slots = calloc(n_slots, sizeof *r.slots),
+             .docs = calloc(j->n_workers, sizeof *r.docs),
              .progress.stage = handler->stage};
     if (caller->sink.progress)
         r.progress.total = total_input_size(caller->inputs, caller->n_inputs);
 
-    hld_status status = r.reader && r.slots ? HLD_OK : fail_memory(err);
+    hld_status status = r.reader && r.slots && r.docs ? HLD_OK : fail_memory(err);
     if (status == HLD_OK) {
-        for (size_t i = 0; i < n_slots; i++)
-            reset_slot(&r.slots[i], j->options);
+        for (size_t i = 0; i < j->n_workers; i++)
+            r.docs[i] =
+                (document){.text_field = j->options->text_field, .id_field = j->options->id_field};
         const pipeline steps = {read_batch, work_on_batch, write_batch, &r};
         status = pipeline_run(&steps, j->n_workers, err);
+        for (size_t i = 0; i < j->n_workers; i++)
+            document_free(&r.docs[i]);
         for (size_t i = 0; i < n_slots; i++)
-            reset_slot(&r.slots[i], j->options);
+            reset_slot(&r.slots[i]);
     }
     if (r.n_notes > 0 && caller->unreadable > r.n_notes)
         job_fault(j, "%" PRIu64 " more could not be read", caller->unreadable - r.n_notes);
     free(r.slots);
+    free(r.docs);
     record_reader_free(r.reader);
     return status;
 }
