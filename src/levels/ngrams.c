@@ -84,7 +84,7 @@ static void share_weights(double *shares, tally *total, const ngrams *level,
     int32_t firsts[PASSAGE_CAPACITY], occurrences[PASSAGE_CAPACITY], weights[PASSAGE_CAPACITY];
     for (size_t i = n; i-- > 0;) {
         first_place[identity_of(hashes[i])] = (uint16_t)i;
-        weights[i] = level->weights[hashes[i] & level->features.slot_mask];
+        weights[i] = (int32_t)level->weights[hashes[i] & level->features.slot_mask];
         occurrences[i] = 0;
     }
     for (size_t i = 0; i < n; i++) {
