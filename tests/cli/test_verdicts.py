@@ -81,12 +81,13 @@ def test_dialogue_and_misspelling_are_prose():
     dialogue = (
         '"Who?" "Me." "You, here?" "Yes, sir." "Why?" "The rain." "Oh. Come in, then." "Thanks." '
         '"Tea?" "No." "Sure?" "Well, a drop." "Milk?" "Please." "So, how is Anna?" "Gone." "Gone? '
-        'When?" "In May." "And the boy?" "With her." "I see." "Do you?" "No, not at all." "Nor I." "Sit down here, by the fire."'
+        'When?" "In May." "And the boy?" "With her." "I see." "Do you?" "No, not at all." "Nor I." '
+        '"Sit down here, by the fire."'
     )
     learner = (
         "I think the studants shud go to scool in sumer becuse it is importent for ther futur. My "
-        "frend sayd that he dont lik it but I beleve he is rong. If you studdy evry day you wil get "
-        "a gud job and help yor famly. That is why I agre with the principel of my scool."
+        "frend sayd that he dont lik it but I beleve he is rong. If you studdy evry day you wil "
+        "get a gud job and help yor famly. That is why I agre with the principel of my scool."
     )
     assert {r["verdict"] for r in score_texts([dialogue, learner])} == {"no-evidence"}
 

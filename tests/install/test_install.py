@@ -62,7 +62,8 @@ def test_the_readme_examples_run(prefix):
     write_rows("held-out.jsonl", made_up_rows(50, seed=1))
     write_rows("our-writers.jsonl", made_up_rows(300, seed=2)[::2])
     shell("zstd -q labelled.jsonl -o crawl.jsonl.zst")
-    commands = re.findall(r"^hld .*", (ROOT / "README.md").read_text(), re.MULTILINE)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    commands = "".join(blocks).splitlines()
     assert len(commands) >= 6
     shell("\n".join(commands), PATH=f"{prefix}/bin:{os.environ['PATH']}")
     assert Path("mine.hld").exists()
