@@ -34,6 +34,7 @@ pkg_check_modules(DEPENDENCIES REQUIRED IMPORTED_TARGET icu-uc icu-i18n json-c l
 
 # The library. The unit tests link its objects, since the shared library hides all but hld.h.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER sources EXCLUDE REGEX "/src/pretrained/")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_source_files_properties(src/kernels/avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
     set_source_files_properties(src/kernels/avx512.c PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512bw")
@@ -44,6 +45,8 @@ add_library(objects OBJECT ${sources})
 target_include_directories(objects PUBLIC include src)
 target_compile_definitions(objects PRIVATE HLD_VERSION="${PROJECT_VERSION}")
 target_link_libraries(objects PUBLIC PkgConfig::DEPENDENCIES Threads::Threads m ${CMAKE_DL_LIBS})
+include(cmake/formats.cmake OPTIONAL)
+include(cmake/report.cmake OPTIONAL)
 
 add_library(library SHARED)
 add_library(hld::hld ALIAS library)
@@ -56,8 +59,10 @@ set_target_properties(library PROPERTIES OUTPUT_NAME hld LIBRARY_OUTPUT_DIRECTOR
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/lib/hld-models SYMBOLIC)
 
-add_executable(hld cli/main.c cli/commands.c cli/console.c)
-target_link_libraries(hld PRIVATE library)
+include(cmake/pretrained.cmake)
+
+add_executable(hld cli/main.c cli/commands.c cli/console.c cli/serve.c)
+target_link_libraries(hld PRIVATE library ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(hld PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
@@ -69,6 +74,15 @@ install(FILES include/hld.h TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/hld.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(DIRECTORY models/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/hld-models)
 install(FILES LICENSE TYPE DOC)
+
+pkg_check_modules(HTTP IMPORTED_TARGET libmicrohttpd)
+if(HTTP_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/server/CMakeLists.txt)
+    add_subdirectory(server)
+endif()
+
+if(SKBUILD)
+    add_subdirectory(python)
+endif()
 
 if(HLD_TESTS)
     enable_testing()

@@ -1,7 +1,9 @@
 # A front end to CMake. Each target installs the Debian packages that it lacks, and says which.
 
 BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libicu-dev libjson-c-dev libxxhash-dev \
-                 libzstd-dev zlib1g-dev
+                 libzstd-dev zlib1g-dev libzip-dev libexpat1-dev libgumbo-dev libcsv-dev \
+                 libmd4c-dev libmd-dev poppler-utils unrtf libmicrohttpd-dev libdnnl-dev \
+                 libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev
 TEST_PACKAGES = libcmocka-dev libsimde-dev python3-pytest python3-sklearn python3-xxhash zstd
 LINT_PACKAGES = clang-format clang-tidy git
 BENCH_PACKAGES = fasttext python3-fasttext python3-sklearn time zstd
@@ -14,7 +16,7 @@ export PYTHON
 export PYTHONDONTWRITEBYTECODE = 1
 
 NEED = @scripts/need-packages
-C_FILES = $(shell find cli examples include src tests -name '*.[ch]')
+C_FILES = $(shell find $(wildcard cli examples include python server src tests) -name '*.[ch]')
 PYTEST = $(PYTHON) -m pytest -q -rs -p no:cacheprovider
 RECIPE = build/recipe
 TEACHERS = build/teachers/bin/python

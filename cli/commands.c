@@ -2,42 +2,50 @@
 
 #include <string.h>
 
-#define READING (DETECT | TRAIN | EVAL | ANNOTATE | CALIBRATE)
-
-static hld_status train(const hld_model *unused, hld_job *job, hld_error *err)
-{
-    (void)unused;
-    return hld_train(job, err);
-}
+#define READING (DETECT | TRAIN | EVAL | ANNOTATE | CALIBRATE | EXTRACT)
+#define SCORING (DETECT | EVAL | CALIBRATE | SERVE)
 
 static const command commands[] = {
     {"detect", DETECT, "[INPUT...]", "Tell whether texts were written by a language model.",
-     hld_detect},
-    {"train", TRAIN, "--output MODEL DATA...", "Fit a model to labelled texts.", train},
-    {"eval", EVAL, "DATA...", "Measure a model on labelled texts.", hld_evaluate},
+     hld_detect, NULL},
+    {"serve", SERVE, "", "Offer the same as a web page and a JSON API on this computer.", NULL,
+     NULL},
+    {"train", TRAIN, "--output MODEL DATA...", "Fit a model to labelled texts.", NULL, hld_train},
+    {"eval", EVAL, "DATA...", "Measure a model on labelled texts.", hld_evaluate, NULL},
     {"calibrate", CALIBRATE, "--output MODEL HUMAN_TEXTS...",
-     "Refit a model's thresholds to texts that people wrote.", hld_calibrate},
+     "Refit a model's thresholds to texts that people wrote.", hld_calibrate, NULL},
     {"annotate", ANNOTATE, "[INPUT...]", "Print tokens, tags and dependency labels as CoNLL-U.",
-     hld_annotate},
-    {"info", INFO, "[MODEL]", "Describe a model.", hld_describe},
+     hld_annotate, NULL},
+    {"info", INFO, "[MODEL]", "Describe a model.", hld_describe, NULL},
     {0},
 };
 
 static const flag flags[] = {
     {"model", "NAME|FILE", DETECT | EVAL | ANNOTATE | CALIBRATE | INFO,
      "the model to use (en-fast)"},
-    {"fpr", "RATE", DETECT | EVAL | INFO, "the share of human texts that may be flagged (0.001)"},
+    {"model", "NAME|FILE", SERVE, "a model to offer; may be repeated (en-fast)"},
+    {"host", "ADDRESS", SERVE, "the address to listen on (127.0.0.1)"},
+    {"port", "N", SERVE, "the port, or 0 for any that is free"},
+    {"token-file", "FILE", SERVE, "holds the token that clients must give"},
+    {"fpr", "RATE", DETECT | EVAL | INFO | SERVE,
+     "the share of human texts that may be flagged (0.001)"},
     {"fpr", "RATE", CALIBRATE, "the lowest rate that the new model must support (0.001)"},
     {"explain", NULL, DETECT, "show each token's evidence"},
+    {"report", "FILE.html", DETECT, "also write a page with the verdicts and their evidence"},
+    {"ignore", "FILE", DETECT | EXTRACT, "leave out what matches this prompt or template"},
+    {"keep-fields", NULL, DETECT, "keep each row's own fields, and add the result"},
+    {"keep", "VERDICT,...", DETECT, "write only the rows with these verdicts"},
+    {"drop", "VERDICT,...", DETECT, "write only the rows with other verdicts"},
     {"level", "NAME", DETECT, "show one level's evidence only, in a table"},
     {"colour", "WHEN", DETECT, "shade the text: auto, always or never (auto)"},
     {"color", "WHEN", DETECT, "the same"},
     {"by", "FIELD,...", EVAL, "also measure by these fields, or by @file or @length"},
     {"format", "NAME", DETECT, "table, jsonl or csv (by the ending of --output, else table)"},
-    {"format", "NAME", EVAL | INFO, "table or jsonl (by the ending of --output, else table)"},
-    {"output", "FILE", DETECT | EVAL | ANNOTATE | INFO, "write here, once all is done"},
+    {"format", "NAME", EVAL | INFO | EXTRACT,
+     "table or jsonl (by the ending of --output, else table)"},
+    {"output", "FILE", DETECT | EVAL | ANNOTATE | INFO | EXTRACT, "write here, once all is done"},
     {"output", "MODEL", TRAIN | CALIBRATE, "the model file to write"},
-    {"method", "NAME", TRAIN, "the method (fast)"},
+    {"method", "NAME", TRAIN, "fast, or hld for the method as published (fast)"},
     {"name", "NAME", TRAIN, "the name in the model's id (custom)"},
     {"levels", "NAME,...", TRAIN, "the levels to fit (word,pos,dep,semantic)"},
     {"cost", "NUMBER", TRAIN, "higher follows the data more closely (1)"},
@@ -45,14 +53,36 @@ static const flag flags[] = {
     {"vectors", "FILE", TRAIN, "a model to take them from, or word2vec text (en-fast)"},
     {"language", "CODE", TRAIN, "the language of a new tagger and vectors"},
     {"weight-field", "NAME", TRAIN, "the field that says how much a row counts"},
+    {"syntax", "NAME|DIR", TRAIN, "hld: the spaCy pipeline (spacy/en_core_web_sm)"},
+    {"encoder", "NAME|DIR", TRAIN, "hld: the encoder (sentence-transformers/all-MiniLM-L6-v2)"},
+    {"precision", "NAME", TRAIN, "hld: int8 or fp32, for the pretrained parts (int8)"},
+    {"order", "K", TRAIN, "hld: the tokens of context at the counted levels (5)"},
+    {"smoothing", "NUMBER", TRAIN, "hld: what is added to each count (0.001)"},
+    {"tags", "NAME", TRAIN, "hld: universal or penn (universal)"},
+    {"context-words", "N", TRAIN, "hld: the words in a semantic context (4)"},
+    {"stride", "N", TRAIN, "hld: the words from one semantic window to the next (2)"},
+    {"neighbours", "M", TRAIN, "hld: the contexts retrieved for each class (4)"},
+    {"context-temperature", "T", TRAIN, "hld: of the neighbours' weights (0.1)"},
+    {"target-temperature", "T", TRAIN, "hld: of the targets' probabilities (0.1)"},
+    {"kernel", "NAME", TRAIN, "hld: softmax, unnormalised or joint, over the targets"},
+    {"lists", "N", TRAIN, "hld: in each class's index (by its size)"},
+    {"probes", "N", TRAIN, "hld: the lists that a query visits (8)"},
+    {"library-size", "WORDS", TRAIN, "hld: the most in each class's tables (no limit)"},
+    {"trials", "N", TRAIN, "hld: of the search for the trees' settings (60)"},
+    {"seed", "N", TRAIN, "hld: of the split, the index and the search (0)"},
+    {"syntax", "NAME|DIR", ANNOTATE, "use this spaCy pipeline, which also finds heads"},
+    {"precision", "NAME", ANNOTATE, "fp32 or int8, with --syntax (fp32)"},
+    {"syntax", "NAME|DIR", SCORING, "where the model's spaCy pipeline is, if it has moved"},
+    {"encoder", "NAME|DIR", SCORING, "the same for its encoder"},
+    {"cache-size", "GB", TRAIN | EVAL, "of pretrained parts' annotations kept on disk (4)"},
     {"label-field", "NAME", TRAIN | EVAL | CALIBRATE, "the field that holds the label (label)"},
     {"human-label", "VALUE", TRAIN | EVAL | CALIBRATE, "a label that means human, such as 0"},
     {"machine-label", "VALUE", TRAIN | EVAL | CALIBRATE, "a label that means machine, such as 1"},
-    {"text-field", "NAME", READING, "the field of a JSON row that holds the text (text)"},
-    {"id-field", "NAME", DETECT | ANNOTATE, "the field that names the row (id)"},
+    {"text-field", "NAME", READING, "the field or column that holds the text (text)"},
+    {"id-field", "NAME", DETECT | ANNOTATE | EXTRACT, "the field that names the row (id)"},
     {"encoding", "NAME", READING, "of files without a byte-order mark (utf-8)"},
-    {"threads", "N", READING, "how many to use (all cores)"},
-    {"quiet", NULL, READING, "no progress bar and no notes, only errors"},
+    {"threads", "N", READING | SERVE, "how many to use (all cores)"},
+    {"quiet", NULL, READING | SERVE | PULL, "no progress bar and no notes, only errors"},
     {0},
 };
 
@@ -83,12 +113,12 @@ void print_help(FILE *to, const command *c)
     }
     fprintf(to, "Usage: hld %s [OPTION...] %s\n\n%s\n", c->name, c->operands, c->purpose);
     if (c->id & READING)
-        fputs("Inputs are text, JSON lines or JSON arrays, plain or in gzip or zstd: files,\n"
-              "folders, or - for standard input.\n",
+        fputs("Inputs are files, folders, zips, or - for standard input: text, Markdown, HTML,\n"
+              "DOCX, ODT, RTF, PDF, JSON, CSV, TSV or XLSX, plain or in gzip or zstd.\n",
               to);
     fputc('\n', to);
     for (const flag *f = flags; f->name; f++)
         if (f->commands & c->id)
-            fprintf(to, "  --%s %-*s %s\n", f->name, 20 - (int)strlen(f->name),
+            fprintf(to, "  --%s %-*s %s\n", f->name, 21 - (int)strlen(f->name),
                     f->value ? f->value : "", f->help);
 }

@@ -12,14 +12,20 @@ enum {
     EVAL = 4,
     ANNOTATE = 8,
     INFO = 16,
-    CALIBRATE = 32
+    CALIBRATE = 32,
+    EXTRACT = 64,
+    SERVE = 128,
+    PULL = 256
 };
 
 typedef struct {
     const char *name;
     unsigned id;
     const char *operands, *purpose;
+
+    /* One of these, but for `serve`, which is a program of its own. */
     hld_status (*run)(const hld_model *model, hld_job *job, hld_error *err);
+    hld_status (*run_without_model)(hld_job *job, hld_error *err);
 } command;
 
 /* Most flags are passed to hld_options_set under the same name. */

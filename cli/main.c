@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "console.h"
+#include "serve.h"
 
 enum {
     EXIT_UNREAD = 1,
@@ -18,6 +19,7 @@ typedef struct {
     const char **operands;
     size_t n_operands;
     const char *model, *output, *colour;
+    server_arguments for_server;
     bool quiet, help;
 } call;
 
@@ -33,6 +35,10 @@ __attribute__((format(printf, 3, 4))) static hld_status complain(hld_error *err,
 
 static hld_status take_flag(call *c, const char *name, const char *value, hld_error *err)
 {
+    if (c->command->id == SERVE)
+        return add_server_argument(&c->for_server, name, value)
+                   ? HLD_OK
+                   : complain(err, HLD_ERR_ARGUMENT, "too many options");
     if (strcmp(name, "output") == 0)
         c->output = value;
     if (strcmp(name, "model") == 0)
@@ -91,17 +97,26 @@ static hld_status choose_colour(const call *c, hld_error *err)
     return hld_options_set(c->options, "colour", colour ? "true" : "false", err);
 }
 
+/* Only the jobs that researchers repeat on one corpus keep anything derived from it on disk. */
+static hld_status preset_cache(const call *c, hld_error *err)
+{
+    return c->command->id & (TRAIN | EVAL) ? hld_options_set(c->options, "cache-size", "4", err)
+                                           : HLD_OK;
+}
+
 static hld_status settle_operands(call *c, hld_error *err)
 {
     static const char *standard_input[] = {"-"};
     unsigned id = c->command->id;
+    if (id == SERVE)
+        return c->n_operands ? complain(err, HLD_ERR_ARGUMENT, "serve takes no inputs") : HLD_OK;
     if (id == INFO) {
         if (c->n_operands + (c->model != NULL) > 1)
             return complain(err, HLD_ERR_ARGUMENT, "info takes one model");
         c->model = c->n_operands ? c->operands[0] : c->model;
         c->n_operands = 0;
     } else if ((id & (TRAIN | CALIBRATE) && !c->output) ||
-               (id & (TRAIN | CALIBRATE | EVAL) && c->n_operands == 0)) {
+               (id & (TRAIN | CALIBRATE | EVAL | PULL) && c->n_operands == 0)) {
         return complain(err, HLD_ERR_ARGUMENT, "usage: hld %s %s", c->command->name,
                         c->command->operands);
     } else if (c->n_operands == 0) {
@@ -121,14 +136,17 @@ static int exit_status_of(hld_status status)
 static int run(const call *c, hld_error *err)
 {
     hld_model *model = NULL;
-    if (c->command->id != TRAIN && hld_model_open(c->model, &model, err) != HLD_OK)
+    if (c->command->id == SERVE)
+        return exit_status_of(become_server(&c->for_server, err));
+    if (c->command->run && hld_model_open(c->model, c->options, &model, err) != HLD_OK)
         return EXIT_USAGE;
     console screen;
     hld_job job = {.inputs = c->operands,
                    .n_inputs = c->n_operands,
                    .options = c->options,
                    .sink = console_open(&screen, c->quiet)};
-    hld_status status = c->command->run(model, &job, err);
+    hld_status status =
+        model ? c->command->run(model, &job, err) : c->command->run_without_model(&job, err);
     console_clear_bar(&screen);
     hld_model_close(model);
     if (screen.write_errno)
@@ -154,7 +172,8 @@ static int dispatch(char **arguments, hld_error *err)
             complain(err, HLD_ERR_ARGUMENT, "there is no command \"%s\"; see hld --help", first));
 
     int exit_status = EXIT_SUCCESS;
-    if (hld_options_new(&c.options, err) || parse(&c, arguments + 1, err) ||
+    if (hld_options_new(&c.options, err) || preset_cache(&c, err) ||
+        parse(&c, arguments + 1, err) ||
         (!c.help && (choose_colour(&c, err) || settle_operands(&c, err))))
         exit_status = exit_status_of(err->code);
     else if (c.help)

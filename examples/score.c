@@ -12,7 +12,7 @@ int main(int argc, char **argv)
     hld_scorer *scorer = NULL;
     const hld_result *result = NULL;
 
-    if (hld_model_open(NULL, &model, &err) || hld_scorer_new(model, NULL, &scorer, &err) ||
+    if (hld_model_open(NULL, NULL, &model, &err) || hld_scorer_new(model, NULL, &scorer, &err) ||
         hld_score(scorer, text, strlen(text), &result, &err))
         fprintf(stderr, "%s\n", err.message);
     else

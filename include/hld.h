@@ -5,7 +5,8 @@
  *     hld_scorer *scorer = NULL;
  *     const hld_result *result = NULL;
  *
- *     if (hld_model_open(NULL, &model, &err) || hld_scorer_new(model, NULL, &scorer, &err) ||
+ *     if (hld_model_open(NULL, NULL, &model, &err) ||
+ *         hld_scorer_new(model, NULL, &scorer, &err) ||
  *         hld_score(scorer, text, strlen(text), &result, &err))
  *         fprintf(stderr, "%s\n", err.message);
  *     else
@@ -74,8 +75,10 @@ HLD_API hld_status hld_options_set(hld_options *options, const char *name, const
 typedef struct hld_model hld_model; /* Read-only once open; share it freely. */
 
 /* Opens a shipped model by name ("en-fast"), a model file by path, or with NULL the default.
- * The file is mapped: replace it by renaming, never by writing into it. */
-HLD_API hld_status hld_model_open(const char *name, hld_model **out, hld_error *err);
+ * The file is mapped: replace it by renaming, never by writing into it. A model with pretrained
+ * parts reads the options "syntax", "encoder" and "cache-size". */
+HLD_API hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
+                                  hld_error *err);
 HLD_API void hld_model_close(hld_model *model);
 
 /* These strings belong to the model. The id is its name and a digest, as "en-fast@1f3a9c". */
@@ -105,6 +108,20 @@ typedef struct {
     size_t start, end;
 } hld_token;
 
+typedef enum {
+    HLD_QUOTATION,
+    HLD_REFERENCES,
+    HLD_CODE,
+    HLD_TABLE,
+    HLD_IGNORED /* It matches the option "ignore-text". */
+} hld_omission_kind;
+
+/* A stretch that is not the author's running prose, and is left out of the score. */
+typedef struct {
+    size_t start, end;
+    hld_omission_kind kind;
+} hld_omission;
+
 typedef struct {
     hld_verdict verdict;
     const char *reason;   /* Why the verdict is cannot-assess, or NULL. */
@@ -114,11 +131,16 @@ typedef struct {
     size_t words;
 
     size_t n_levels;
-    const double *levels; /* [n_levels], summing to `score`. */
+    const double *levels;   /* [n_levels], summing to `score`. */
+    const double *features; /* [n_levels] each level's own score, before they are combined. */
 
     double machine_fraction; /* The share of the words that lie in `spans`. */
     size_t n_spans;
     const hld_span *spans; /* [n_spans] flagged passages, in order. */
+
+    double omitted_fraction; /* The share of the text that lies in `omissions`. */
+    size_t n_omissions;
+    const hld_omission *omissions; /* [n_omissions] in order. */
 
     size_t hidden_characters; /* Invisible characters undone before scoring. */
     size_t lookalike_letters; /* Letters of other scripts that were read as Latin ones. */
@@ -131,7 +153,7 @@ typedef struct {
 
 typedef struct hld_scorer hld_scorer; /* Scratch memory; one thread at a time. */
 
-/* Reads the options "fpr" and "explain". The model must outlive the scorer. */
+/* Reads the options "fpr", "explain" and "ignore-text". The model must outlive the scorer. */
 HLD_API hld_status hld_scorer_new(const hld_model *model, const hld_options *options,
                                   hld_scorer **out, hld_error *err);
 HLD_API void hld_scorer_free(hld_scorer *scorer);
@@ -163,12 +185,21 @@ typedef struct {
     void *context;
 } hld_sink;
 
+/* An input that is held in memory, and read as a file of that name would be. */
+typedef struct {
+    const char *name;
+    const char *bytes; /* [len] */
+    size_t len;
+} hld_file;
+
 /* What a job reads and where it reports. Each input is a file, a folder, or "-" for standard
  * input. An input or row that cannot be read does not end the job: it is reported, and counted
  * in `unreadable`. */
 typedef struct {
     const char *const *inputs; /* [n_inputs] */
     size_t n_inputs;
+    const hld_file *files; /* [n_files], read after the inputs. */
+    size_t n_files;
     const hld_options *options;
     hld_sink sink;
     uint64_t unreadable; /* Set by the job. */
@@ -177,7 +208,11 @@ typedef struct {
 /* Writes one result for each document. */
 HLD_API hld_status hld_detect(const hld_model *model, hld_job *caller, hld_error *err);
 
-/* Writes each document's tokens, tags and dependency labels as CoNLL-U. */
+/* Writes the text of each document, as hld_detect scores it. Needs no model. */
+HLD_API hld_status hld_extract(hld_job *caller, hld_error *err);
+
+/* Writes each document's tokens, tags and dependency labels as CoNLL-U. With the option "syntax"
+ * they come from that spaCy pipeline, with heads, and `model` may be NULL. */
 HLD_API hld_status hld_annotate(const hld_model *model, hld_job *caller, hld_error *err);
 
 /* Writes how well the model separates labelled documents. */
@@ -192,6 +227,16 @@ HLD_API hld_status hld_calibrate(const hld_model *model, hld_job *caller, hld_er
 
 /* Fits a model to labelled documents, and writes its file. */
 HLD_API hld_status hld_train(hld_job *caller, hld_error *err);
+
+/* Fetches the pretrained models that the inputs name from the Hugging Face hub into the user's
+ * cache, and writes their folders. The only function that uses the network. */
+HLD_API hld_status hld_pull(hld_job *caller, hld_error *err);
+
+/* Writes the result of scoring `text` to the sink, in the option "format": table, jsonl, or html
+ * for a fragment of a page. */
+HLD_API hld_status hld_render(const hld_model *model, const hld_result *result, const char *text,
+                              size_t len, const hld_options *options, hld_sink sink,
+                              hld_error *err);
 
 #ifdef __cplusplus
 }

@@ -1,12 +1,18 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+if(NOT TARGET pretrained)
+    list(FILTER unit_tests EXCLUDE REGEX "^pretrained/")
+endif()
 foreach(source IN LISTS unit_tests)
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
     target_include_directories(${name} PRIVATE .)
     target_compile_definitions(${name} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_link_libraries(${name} PRIVATE objects PkgConfig::CMOCKA)
+    if(source MATCHES "^pretrained/")
+        target_link_libraries(${name} PRIVATE pretrained_objects)
+    endif()
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
@@ -14,5 +20,6 @@ endforeach()
 add_library(emulated_avx512 OBJECT ${PROJECT_SOURCE_DIR}/tests/kernels/emulated_avx512.c)
 target_include_directories(emulated_avx512 PRIVATE kernels/emulation ${PROJECT_SOURCE_DIR}/include
                            ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(emulated_avx512 PRIVATE -Wno-psabi)
+# SIMDe leaves its signed bytes to wrap, as the instructions do.
+target_compile_options(emulated_avx512 PRIVATE -Wno-psabi -fwrapv)
 target_link_libraries(test_kernels PRIVATE emulated_avx512)

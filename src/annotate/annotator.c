@@ -15,6 +15,8 @@ _Static_assert(N_WORD_STREAMS <= 14, "a cached word holds every word stream");
 
 struct annotation_state {
     const annotator_chain *chain;
+    void *scratch[MAX_ANNOTATORS];
+    hld_error failure;
     passage current, new_words;
     uint64_t keys[PASSAGE_CAPACITY];
     token new_tokens[PASSAGE_CAPACITY];
@@ -46,6 +48,9 @@ annotation_state *annotation_state_new(const annotator_chain *chain)
 
 void annotation_state_free(annotation_state *state)
 {
+    for (size_t i = 0; state && i < state->chain->n; i++)
+        if (state->scratch[i])
+            state->chain->at[i].kind->free_scratch(state->scratch[i]);
     free(state);
 }
 
@@ -94,8 +99,21 @@ passage *annotate(annotation_state *state, const char *text, const token *tokens
         annotate_new_words(state, n_new);
 
     const annotator_chain *chain = state->chain;
-    for (size_t i = 0; i < chain->n; i++)
-        if (chain->at[i].kind->annotate_passage)
-            chain->at[i].kind->annotate_passage(chain->at[i].state, p);
+    for (size_t i = 0; i < chain->n; i++) {
+        const annotator_kind *kind = chain->at[i].kind;
+        if (kind->annotate_passage)
+            kind->annotate_passage(chain->at[i].state, p);
+        if (kind->annotate_text && state->failure.code == HLD_OK)
+            kind->annotate_text(chain->at[i].state, &state->scratch[i], p, &state->failure);
+    }
     return p;
+}
+
+hld_status annotation_check(annotation_state *state, hld_error *err)
+{
+    hld_status status = state->failure.code;
+    if (status != HLD_OK && err)
+        *err = state->failure;
+    state->failure.code = HLD_OK;
+    return status;
 }

@@ -3,21 +3,28 @@
 #define HLD_ANNOTATE_ANNOTATOR_H
 
 #include "annotate/passage.h"
+#include "base/options.h"
 #include "store/model_file.h"
 
 /* An annotator's state is `state_size` zeroed bytes, read-only once open. Any function but one of
- * the two that annotate may be NULL. */
+ * the three that annotate may be NULL. */
 typedef struct {
     const char *name; /* Also the part that its sections belong to. */
     size_t state_size;
-    hld_status (*open)(void *state, const model_file *file, const kernel_set *kernels,
-                       hld_error *err);
+    hld_status (*open)(void *state, const model_file *file, const hld_options *options,
+                       const kernel_set *kernels, hld_error *err);
+    void (*close)(void *state); /* Also after `open` has failed. */
 
     /* Fills streams below N_WORD_STREAMS, for unrelated words that the cache does not hold. */
     void (*annotate_words)(const void *state, passage *words);
 
     /* Fills the streams that depend on context. */
     void (*annotate_passage)(const void *state, passage *p);
+
+    /* Reads the passage's text in its own way, and fills sequences or windows. `*scratch` is one
+     * thread's own: NULL at first, and given to `free_scratch` at last. */
+    hld_status (*annotate_text)(const void *state, void **scratch, passage *p, hld_error *err);
+    void (*free_scratch)(void *scratch);
 
     /* What to call a value of one of its streams; NULL for the streams of others. */
     const char *(*label)(const void *state, stream_id id, uint32_t value);
@@ -45,5 +52,9 @@ void annotation_state_free(annotation_state *state);
 
 /* Annotates up to PASSAGE_CAPACITY tokens. The passage lasts until the state's next call. */
 passage *annotate(annotation_state *state, const char *text, const token *tokens, size_t n);
+
+/* Whether an annotator has failed since the last call. Passages after a failure are empty of
+ * sequences and windows, so a caller need only ask when it has done with a text. */
+hld_status annotation_check(annotation_state *state, hld_error *err);
 
 #endif

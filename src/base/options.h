@@ -6,21 +6,38 @@
 
 #include "hld.h"
 
+/* Limits of the published HLD method's settings, in options and in model files alike. */
+#define MAX_ORDER 12
+#define MAX_NEIGHBOURS 64
+#define MAX_PROBED_LISTS 256
+#define MAX_LISTS 65536
+#define MAX_STRIDE 64
+
 /* NULL means not given, unless options.c has a default. */
 struct hld_options {
     /* Reading */
     const char *text_field, *id_field, *encoding;
     const char *label_field, *human_label, *machine_label;
-    double threads; /* 0 for every core. */
+    const char *ignore, *ignore_text; /* A file, and a text. */
+    double threads;                   /* 0 for every core. */
 
     /* Scoring and writing */
     double fpr;
-    bool explain, colour;
-    const char *level, *format, *output, *by;
+    bool explain, colour, keep_fields;
+    const char *level, *format, *output, *by, *report, *keep, *drop;
+
+    /* Pretrained parts */
+    const char *syntax, *encoder, *precision;
+    double cache_size; /* In gigabytes. */
 
     /* Training */
     const char *method, *name, *language, *tagger, *vectors, *levels, *weight_field;
     double cost;
+
+    /* Training the published HLD method */
+    const char *tags, *kernel;
+    double order, smoothing, context_temperature, target_temperature;
+    double neighbours, probes, lists, stride, context_words, library_size, trials, seed;
 
     struct owned_string *strings;
 };

@@ -10,12 +10,13 @@ typedef struct {
     size_t state_size;
     hld_status (*open)(void *state, const model_file *file, size_t n_levels, hld_error *err);
 
-    /* Replaces each level's score with its part of the log-odds, so that the parts add up to them.
-     * levels: [n_levels] */
-    void (*combine)(const void *state, double *levels);
+    /* Splits the log-odds among the levels, given each level's own score.
+     * parts, features: [n_levels] */
+    void (*combine)(const void *state, double *parts, const double *features);
 
-    /* Rescales one level's evidence to sum to that level's part. evidence: [n_tokens] */
-    void (*rescale)(const void *state, double *evidence, size_t level, size_t n_tokens);
+    /* By how much a level's part typically rises with its own score: not negative. Tokens'
+     * evidence is shown on this scale. */
+    double (*slope)(const void *state, size_t level);
 } combiner_kind;
 
 /* A weight and an offset for each level. */

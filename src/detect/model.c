@@ -43,7 +43,7 @@ static hld_status new_state(void **state, size_t size, hld_error *err)
     return *state ? HLD_OK : fail_memory(err);
 }
 
-static hld_status open_annotators(hld_model *model, hld_error *err)
+static hld_status open_annotators(hld_model *model, const hld_options *options, hld_error *err)
 {
     const char *names;
     TRY(unicode_prepare(err));
@@ -54,13 +54,18 @@ static hld_status open_annotators(hld_model *model, hld_error *err)
         slice name = slice_take(&rest, ' ');
         const annotator_kind *kind = NULL;
         FIND_KIND(kind, annotator_kinds, name);
+        if (!kind) {
+            const void *more;
+            TRY(pretrained_export(&more, "hld_pretrained_annotators", err));
+            FIND_KIND(kind, (const annotator_kind *const *)more, name);
+        }
         if (!kind || chain->n == MAX_ANNOTATORS)
             return fail_unknown_part(model, name, err);
         size_t i = chain->n++;
         chain->at[i].kind = kind;
         TRY(new_state(&chain->at[i].state, kind->state_size, err));
         if (kind->open)
-            TRY(kind->open(chain->at[i].state, &model->file, model->kernels, err));
+            TRY(kind->open(chain->at[i].state, &model->file, options, model->kernels, err));
     }
     return HLD_OK;
 }
@@ -107,14 +112,14 @@ static hld_status read_name(const char **out, const model_file *file, const char
                                                           : fail_damaged(err, file, "model", field);
 }
 
-static hld_status open_parts(hld_model *model, hld_error *err)
+static hld_status open_parts(hld_model *model, const hld_options *options, hld_error *err)
 {
     const char *name;
     TRY(read_name(&name, &model->file, "name", err));
     TRY(read_name(&model->method, &model->file, "method", err));
     TRY(read_name(&model->language, &model->file, "language", err));
     snprintf(model->id, sizeof model->id, "%s@%06x", name, (unsigned)(model->file.digest >> 40));
-    TRY(open_annotators(model, err));
+    TRY(open_annotators(model, options, err));
     TRY(open_levels(model, err));
     TRY(open_combiner(model, err));
     return calibration_open(&model->calibration, &model->file, err);
@@ -129,30 +134,36 @@ static hld_status hand_over(hld_model **model, hld_status status)
     return status;
 }
 
-hld_status hld_model_open(const char *name, hld_model **out, hld_error *err)
+hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
+                          hld_error *err)
 {
     hld_model *model = *out = calloc(1, sizeof *model);
     if (!model)
         return fail_memory(err);
     hld_status status = open_named_model(&model->file, name ? name : DEFAULT_MODEL, err);
-    return hand_over(out, status ? status : open_parts(model, err));
+    return hand_over(out, status ? status : open_parts(model, options_or_defaults(options), err));
 }
 
-hld_status model_open_annotators(hld_model **out, slice image, hld_error *err)
+hld_status model_open_annotators(hld_model **out, slice image, const hld_options *options,
+                                 hld_error *err)
 {
     hld_model *model = *out = calloc(1, sizeof *model);
     if (!model)
         return fail_memory(err);
     hld_status status = model_file_view(&model->file, image, "the new model", err);
-    return hand_over(out, status ? status : open_annotators(model, err));
+    return hand_over(out, status ? status : open_annotators(model, options, err));
 }
 
 void hld_model_close(hld_model *model)
 {
     if (!model)
         return;
-    for (size_t i = 0; i < model->annotators.n; i++)
-        free(model->annotators.at[i].state);
+    for (size_t i = 0; i < model->annotators.n; i++) {
+        void *state = model->annotators.at[i].state;
+        if (state && model->annotators.at[i].kind->close)
+            model->annotators.at[i].kind->close(state);
+        free(state);
+    }
     for (size_t i = 0; i < model->n_levels; i++)
         free(model->levels[i].state);
     free(model->combiner_state);
@@ -160,20 +171,38 @@ void hld_model_close(hld_model *model)
     free(model);
 }
 
-double score_passage(double *parts, double *evidence, const hld_model *model, passage *p,
+void measure_passage(double *features, double *evidence, const hld_model *model, passage *p,
                      size_t stride)
 {
     for (size_t level = 0; level < model->n_levels; level++) {
         double *row = evidence ? evidence + level * stride : NULL;
-        parts[level] = model->levels[level].kind->score(model->levels[level].state, row, p);
-        if (row)
-            model->combiner->rescale(model->combiner_state, row, level, p->n);
+        features[level] = model->levels[level].kind->score(model->levels[level].state, row, p);
     }
-    model->combiner->combine(model->combiner_state, parts);
+}
+
+double combine_levels(double *parts, double *evidence, const hld_model *model,
+                      const double *features, size_t n_tokens, size_t stride)
+{
+    model->combiner->combine(model->combiner_state, parts, features);
     double score = 0;
     for (size_t level = 0; level < model->n_levels; level++)
         score += parts[level];
+    for (size_t level = 0; evidence && level < model->n_levels; level++) {
+        /* What the slope leaves over belongs to no token more than another. */
+        double slope = model->combiner->slope(model->combiner_state, level);
+        double rest = parts[level] - slope * features[level], *row = evidence + level * stride;
+        for (size_t i = 0; i < n_tokens; i++)
+            row[i] = slope * row[i] + rest / (double)n_tokens;
+    }
     return score;
+}
+
+double score_passage(double *parts, double *evidence, const hld_model *model, passage *p,
+                     size_t stride)
+{
+    double features[MAX_LEVELS];
+    measure_passage(features, evidence, model, p, stride);
+    return combine_levels(parts, evidence, model, features, p->n, stride);
 }
 
 const char *hld_model_id(const hld_model *model)

@@ -31,9 +31,18 @@ struct hld_model {
     calibration calibration;
 };
 
-/* A passage's log-odds, which `parts` splits among the levels. Unless `evidence` is NULL, each
- * level's row of it splits that part among the tokens. parts: [n_levels],
- * evidence: [n_levels][stride], of which the first p->n in each row are written */
+/* Each level's own score for a passage. Unless `evidence` is NULL, each level's row of it splits
+ * that score among the tokens. features: [n_levels], evidence: [n_levels][stride], of which the
+ * first p->n in each row are written */
+void measure_passage(double *features, double *evidence, const hld_model *model, passage *p,
+                     size_t stride);
+
+/* The log-odds, which `parts` splits among the levels. Unless `evidence` is NULL, the first
+ * `n_tokens` in each of its rows, which summed to that level's feature, come to sum to its part. */
+double combine_levels(double *parts, double *evidence, const hld_model *model,
+                      const double *features, size_t n_tokens, size_t stride);
+
+/* Both steps. */
 double score_passage(double *parts, double *evidence, const hld_model *model, passage *p,
                      size_t stride);
 
@@ -41,6 +50,7 @@ double score_passage(double *parts, double *evidence, const hld_model *model, pa
 bool is_plain_name(slice name, size_t max_length);
 
 /* A model that can only annotate, for training. The image must outlive it. */
-hld_status model_open_annotators(hld_model **out, slice image, hld_error *err);
+hld_status model_open_annotators(hld_model **out, slice image, const hld_options *options,
+                                 hld_error *err);
 
 #endif

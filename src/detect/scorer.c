@@ -21,7 +21,7 @@ struct hld_scorer {
     span_finder spans;
 
     hld_result result;
-    double levels[MAX_LEVELS];
+    double levels[MAX_LEVELS], features[MAX_LEVELS];
     char reason[128];
     ARRAY(hld_token) tokens;
     ARRAY(double) evidence;
@@ -59,20 +59,20 @@ void hld_scorer_free(hld_scorer *scorer)
     free(scorer);
 }
 
-/* A text's score is the mean of its passages' scores, weighted by their tokens. */
+/* A text's features are the means of its passages', weighted by their tokens. */
 static void add_passage(hld_scorer *s, passage *p)
 {
     size_t n_tokens = s->analysis.list.tokens.n;
     double *evidence =
         s->explain ? s->evidence.at + (p->tokens - s->analysis.list.tokens.at) : NULL;
-    double share = (double)p->n / (double)n_tokens, parts[MAX_LEVELS];
-    double score = score_passage(parts, evidence, s->model, p, n_tokens);
+    double share = (double)p->n / (double)n_tokens, features[MAX_LEVELS], parts[MAX_LEVELS];
+    measure_passage(features, evidence, s->model, p, n_tokens);
     for (size_t level = 0; level < s->model->n_levels; level++) {
-        s->levels[level] += share * parts[level];
+        s->features[level] += share * features[level];
         for (size_t i = 0; evidence && i < p->n; i++)
             evidence[level * n_tokens + i] *= share;
     }
-    spans_observe(&s->spans, p, score);
+    spans_observe(&s->spans, p, combine_levels(parts, NULL, s->model, features, 0, 0));
 }
 
 /* Why the text gets no verdict, or NULL. */
@@ -140,6 +140,7 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
     *r = (hld_result){.words = a->list.n_words,
                       .n_levels = model->n_levels,
                       .levels = scorer->levels,
+                      .features = scorer->features,
                       .hidden_characters = a->clean.hidden_characters,
                       .lookalike_letters = a->clean.lookalike_letters};
     if (scorer->explain)
@@ -148,17 +149,20 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
 
     composition whole = {0};
     memset(scorer->levels, 0, sizeof scorer->levels);
+    memset(scorer->features, 0, sizeof scorer->features);
     for (passage *p; (p = analysis_next(a)) != NULL;) {
         add_composition(&whole, p, 0, p->n);
         add_passage(scorer, p);
     }
-    for (size_t level = 0; level < model->n_levels; level++)
-        r->score += scorer->levels[level];
+    if (a->list.tokens.n > 0)
+        r->score = combine_levels(scorer->levels, scorer->explain ? scorer->evidence.at : NULL,
+                                  model, scorer->features, r->n_tokens, r->n_tokens);
     r->probability = 1 / (1 + exp(-r->score));
 
     r->reason = find_reason(scorer, &whole);
     if (!r->reason)
         TRY(give_verdict(scorer, err));
+    TRY(annotation_check(a->annotations, err));
     *out = r;
     return HLD_OK;
 }

@@ -1,4 +1,4 @@
-/* Where the models that come with hld are. */
+/* What comes with libhld, and lies beside it: the shipped models and the second library. */
 #ifndef HLD_DETECT_SHIPPED_H
 #define HLD_DETECT_SHIPPED_H
 
@@ -10,5 +10,8 @@
 hld_status open_named_model(model_file *file, const char *name, hld_error *err);
 
 bool is_shipped_model(const char *name);
+
+/* What libhld-pretrained exports under that name. Loads it from beside libhld, for good. */
+hld_status pretrained_export(const void **out, const char *name, hld_error *err);
 
 #endif

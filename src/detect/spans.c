@@ -148,13 +148,16 @@ static bool try_stretch(span_finder *f, size_t first, size_t end)
     size_t words = count_words(a->list.tokens.at + first, end - first);
     if (words < MIN_WORDS)
         return true;
-    double score = 0, parts[MAX_LEVELS];
+    double means[MAX_LEVELS] = {0}, features[MAX_LEVELS], parts[MAX_LEVELS];
     composition c = {0};
     analysis_select(a, first, end);
     for (passage *p; (p = analysis_next(a)) != NULL;) {
         add_composition(&c, p, 0, p->n);
-        score += (double)p->n / (double)(end - first) * score_passage(parts, NULL, a->model, p, 0);
+        measure_passage(features, NULL, a->model, p, 0);
+        for (size_t level = 0; level < a->model->n_levels; level++)
+            means[level] += (double)p->n / (double)(end - first) * features[level];
     }
+    double score = combine_levels(parts, NULL, a->model, means, 0, 0);
     if (!is_assessable(&c, words) || score <= stretch_threshold(f, end - first, words, score))
         return true;
     return add_span(f, first, end, score);

@@ -45,7 +45,7 @@ static hld_status annotate_document(void *context, buffer *out, size_t worker, c
     }
     if (number > 0)
         buffer_putc(out, '\n');
-    return HLD_OK;
+    return annotation_check(a->annotations, err);
 }
 
 static hld_status annotate_all(job *j, const hld_model *model, hld_error *err)

@@ -58,6 +58,7 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
     size_t header = out->n;
     buffer_add(out, &text, sizeof text);
     add_scores(out, &walk, field_hash(doc, "source", 0));
+    TRY(annotation_check(a->annotations, err));
     if (!walked_text_is_assessable(&walk)) {
         c->n_not_assessed++;
         out->n = header;

@@ -66,7 +66,7 @@ static hld_status add_annotators(training *t, hld_error *err)
                                              : "und";
     model_writer_add_text(&t->writer, "model", "language", language);
     TRY(model_writer_image(&t->annotators_image, &t->writer, err));
-    return model_open_annotators(&t->annotators, buffer_slice(&t->annotators_image), err);
+    return model_open_annotators(&t->annotators, buffer_slice(&t->annotators_image), options, err);
 }
 
 static hld_status read_weight(float *out, const document *doc, const char *field, hld_error *err)

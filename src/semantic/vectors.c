@@ -7,9 +7,10 @@ typedef struct {
     uint32_t word_mask;
 } vectors;
 
-static hld_status open_vectors(void *state, const model_file *file, const kernel_set *kernels,
-                               hld_error *err)
+static hld_status open_vectors(void *state, const model_file *file, const hld_options *options,
+                               const kernel_set *kernels, hld_error *err)
 {
+    (void)options;
     (void)kernels;
     vectors *v = state;
     const void *words;

@@ -21,11 +21,8 @@
 
 size_t section_item_size(uint64_t type)
 {
-    static const size_t sizes[] = {[SECTION_TEXT] = 1,
-                                   [SECTION_I8] = 1,
-                                   [SECTION_I16] = 2,
-                                   [SECTION_U32] = 4,
-                                   [SECTION_F64] = 8};
+    static const size_t sizes[] = {[SECTION_TEXT] = 1, [SECTION_I8] = 1,  [SECTION_I16] = 2,
+                                   [SECTION_U32] = 4,  [SECTION_F64] = 8, [SECTION_F32] = 4};
     return type < COUNT_OF(sizes) ? sizes[type] : 0;
 }
 

@@ -11,7 +11,8 @@ typedef enum {
     SECTION_I8 = 2,
     SECTION_I16 = 3,
     SECTION_U32 = 4,
-    SECTION_F64 = 5
+    SECTION_F64 = 5,
+    SECTION_F32 = 6
 } section_type;
 
 /* 0 for an unknown type. */

@@ -106,9 +106,10 @@ static hld_status open_names(label_names names, const model_file *file, const ch
     return HLD_OK;
 }
 
-static hld_status open_tagger(void *state, const model_file *file, const kernel_set *kernels,
-                              hld_error *err)
+static hld_status open_tagger(void *state, const model_file *file, const hld_options *options,
+                              const kernel_set *kernels, hld_error *err)
 {
+    (void)options;
     tagger *t = state;
     t->kernels = kernels;
     for (stage_id id = 0; id < N_STAGES; id++) {

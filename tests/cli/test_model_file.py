@@ -71,12 +71,13 @@ def test_a_model_of_format_1_scores_as_it_always_has():
         + "\n\n1. **Caf\u00e9** d\u0435c\u200bay: Dr. O'Neill isn't at www.a.org, x_y 3.5%!"
     )
     (result,) = detect("--model", ROOT / "tests" / "models" / "fast-format-1.hld", stdin=text)
-    assert result["levels"] == {
+    levels = {
         "word": 0.09744182501903004,
         "pos": 0.11990414144873804,
         "dep": 0.7222327570182259,
         "semantic": 0.3477736572733015,
     }
+    assert result["levels"] == pytest.approx(levels, rel=1e-12)  # Sums may change their order.
 
 
 def test_damage_is_named(sections):

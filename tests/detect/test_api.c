@@ -61,7 +61,7 @@ TEST(a_sink_can_stop_a_job)
 TEST(failures_leave_no_handle_and_null_can_be_freed)
 {
     hld_model *missing = model;
-    assert_int_equal(hld_model_open(SOURCE_DIR "/LICENSE", &missing, NULL), HLD_ERR_MODEL);
+    assert_int_equal(hld_model_open(SOURCE_DIR "/LICENSE", NULL, &missing, NULL), HLD_ERR_MODEL);
     assert_null(missing);
     hld_model_close(NULL);
     hld_scorer_free(NULL);
@@ -75,7 +75,7 @@ int main(void)
         cmocka_unit_test(a_sink_can_stop_a_job),
         cmocka_unit_test(failures_leave_no_handle_and_null_can_be_freed),
     };
-    if (hld_model_open(SHIPPED_MODEL, &model, NULL) != HLD_OK)
+    if (hld_model_open(SHIPPED_MODEL, NULL, &model, NULL) != HLD_OK)
         return 1;
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     hld_model_close(model);

@@ -1,0 +1,19 @@
+/* Loops over floats, written plainly and compiled for each vector width. */
+#ifndef HLD_PRETRAINED_DENSE_LANES_H
+#define HLD_PRETRAINED_DENSE_LANES_H
+
+#include <stddef.h>
+
+/* The loader chooses among a static function's copies. It does so before ThreadSanitizer is up. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WIDE __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define WIDE
+#endif
+
+/* For what a WIDE function calls, so that each copy has its own. */
+#define INLINE static inline __attribute__((always_inline))
+
+/* A sum or a maximum is vectorised only under `#pragma omp simd reduction(...)`. */
+
+#endif
