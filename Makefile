@@ -1,8 +1,8 @@
 # A front end to CMake. Each target installs the Debian packages that it lacks, and says which.
 
 BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libicu-dev libjson-c-dev libxxhash-dev \
-                 libzstd-dev zlib1g-dev libzip-dev libexpat1-dev libgumbo-dev libcsv-dev \
-                 libmd4c-dev libmd-dev poppler-utils unrtf libmicrohttpd-dev libdnnl-dev \
+                 libzstd-dev zlib1g-dev libminizip-dev libexpat1-dev libgumbo-dev libcsv-dev \
+                 libmd-dev poppler-utils libmicrohttpd-dev libdnnl-dev \
                  libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev
 TEST_PACKAGES = libcmocka-dev libsimde-dev python3-pytest python3-sklearn python3-xxhash zstd
 LINT_PACKAGES = clang-format clang-tidy git

@@ -1,4 +1,6 @@
 /* The hld command: turns arguments into a job for the library. */
+#include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +12,8 @@
 
 enum {
     EXIT_UNREAD = 1,
-    EXIT_USAGE = 2
+    EXIT_USAGE = 2,
+    EXIT_PIPE_CLOSED = 128 + SIGPIPE /* As a shell reports it where the signal is not ignored. */
 };
 
 typedef struct {
@@ -149,6 +152,10 @@ static int run(const call *c, hld_error *err)
         model ? c->command->run(model, &job, err) : c->command->run_without_model(&job, err);
     console_clear_bar(&screen);
     hld_model_close(model);
+    if (screen.write_errno == EPIPE) {
+        err->code = HLD_OK;
+        return EXIT_PIPE_CLOSED;
+    }
     if (screen.write_errno)
         complain(err, HLD_ERR_IO, "cannot write the results: %s", strerror(screen.write_errno));
     if (status != HLD_OK)

@@ -127,6 +127,7 @@ typedef struct {
     const char *reason;   /* Why the verdict is cannot-assess, or NULL. */
     double score;         /* Log-odds, higher for machine text. Finite, whatever the verdict. */
     double probability;   /* Of machine text, at equal priors. */
+    double threshold;     /* The score over which a text of this length is flagged as a whole. */
     const char *language; /* The model's language, or NULL if the text is not seen to be in it. */
     size_t words;
 
@@ -145,10 +146,12 @@ typedef struct {
     size_t hidden_characters; /* Invisible characters undone before scoring. */
     size_t lookalike_letters; /* Letters of other scripts that were read as Latin ones. */
 
-    /* With the option "explain"; otherwise n_tokens is 0. */
+    /* With the option "explain"; otherwise n_tokens and n_sentences are 0. */
     size_t n_tokens;
     const hld_token *tokens; /* [n_tokens] */
     const double *evidence;  /* [n_levels][n_tokens]; each row sums to that level's score. */
+    size_t n_sentences;
+    const hld_token *sentences; /* [n_sentences] */
 } hld_result;
 
 typedef struct hld_scorer hld_scorer; /* Scratch memory; one thread at a time. */
@@ -237,6 +240,29 @@ HLD_API hld_status hld_pull(hld_job *caller, hld_error *err);
 HLD_API hld_status hld_render(const hld_model *model, const hld_result *result, const char *text,
                               size_t len, const hld_options *options, hld_sink sink,
                               hld_error *err);
+
+/* ---- Scoring many texts in memory ---- */
+
+typedef struct {
+    const char *bytes; /* UTF-8; no terminator is needed. */
+    size_t len;
+    const char *fault; /* Unless NULL, why the row has no text; its result gives this reason. */
+} hld_text;
+
+typedef struct hld_batch hld_batch; /* A scorer for each of its threads; one caller at a time. */
+
+/* Reads the options "fpr" and "threads". The model must outlive the batch. Threads run only during
+ * hld_batch_score, so a process may fork between calls. */
+HLD_API hld_status hld_batch_new(const hld_model *model, const hld_options *options,
+                                 hld_batch **out, hld_error *err);
+HLD_API void hld_batch_free(hld_batch *batch);
+
+/* Gives one result for each text, without explanations. `*out` is [n_texts], belongs to the batch
+ * and lasts until its next call. A text that cannot be read fails nothing: its result has a reason,
+ * no levels, and NaN for its score. Of `sink`, which may be NULL, only `progress` is called, and
+ * only on the calling thread. */
+HLD_API hld_status hld_batch_score(hld_batch *batch, const hld_text *texts, size_t n_texts,
+                                   const hld_sink *sink, const hld_result **out, hld_error *err);
 
 #ifdef __cplusplus
 }

@@ -9,22 +9,33 @@ double calibration_rate(size_t index)
     return pow(10, -(double)(index + 1) / RATES_PER_DECADE);
 }
 
-hld_status calibration_open(calibration *c, const model_file *file, hld_error *err)
+static hld_status open_bands(length_bands *b, const model_file *file, const char *part,
+                             hld_error *err)
 {
     section lengths;
-    const double *n_texts;
-    TRY(model_file_get(&lengths, file, "calibration", "lengths", SECTION_F64, err));
-    c->n_bands = lengths.count;
-    TRY(model_file_numbers(&c->lengths, file, "calibration", "lengths", c->n_bands, err));
-    bool sound = c->n_bands >= 1 && c->n_bands <= MAX_BANDS;
-    for (size_t band = 0; sound && band < c->n_bands; band++)
-        sound = c->lengths[band] >= (band ? c->lengths[band - 1] : 0) + 1;
+    TRY(model_file_get(&lengths, file, part, "lengths", SECTION_F64, err));
+    b->n = lengths.count;
+    TRY(model_file_numbers(&b->lengths, file, part, "lengths", b->n, err));
+    bool sound = b->n >= 1 && b->n <= MAX_BANDS;
+    for (size_t band = 0; sound && band < b->n; band++)
+        sound = b->lengths[band] >= (band ? b->lengths[band - 1] : 0) + 1;
     if (!sound)
-        return fail_damaged(err, file, "calibration", "lengths");
-    TRY(model_file_numbers(&c->thresholds, file, "calibration", "thresholds", c->n_bands * N_RATES,
-                           err));
-    TRY(model_file_numbers(&c->contrasts, file, "calibration", "contrasts", c->n_bands * N_RATES,
-                           err));
+        return fail_damaged(err, file, part, "lengths");
+    if (!model_file_has(file, part, "percentiles", SECTION_F64))
+        return HLD_OK;
+    return model_file_numbers(&b->percentiles, file, part, "percentiles", b->n * N_PERCENTILES,
+                              err);
+}
+
+hld_status calibration_open(calibration *c, const model_file *file, hld_error *err)
+{
+    const double *n_texts;
+    TRY(open_bands(&c->human, file, "calibration", err));
+    if (model_file_has(file, MACHINE_SCORES_PART, "lengths", SECTION_F64))
+        TRY(open_bands(&c->machine, file, MACHINE_SCORES_PART, err));
+    size_t count = c->human.n * N_RATES;
+    TRY(model_file_numbers(&c->thresholds, file, "calibration", "thresholds", count, err));
+    TRY(model_file_numbers(&c->contrasts, file, "calibration", "contrasts", count, err));
     TRY(model_file_numbers(&n_texts, file, "calibration", "texts", 1, err));
     c->n_texts = *n_texts;
     return HLD_OK;
@@ -35,32 +46,47 @@ static double between(double low, double high, double fraction)
     return low + (high - low) * fraction;
 }
 
-static double band_threshold(const double *table, size_t band, double rate)
+static double along_row(const double *row, size_t width, double place)
 {
-    double place = fmin(fmax(-log10(rate) * RATES_PER_DECADE - 1, 0), N_RATES - 1);
-    size_t below = MIN((size_t)place, N_RATES - 2);
-    const double *thresholds = table + band * N_RATES;
-    return between(thresholds[below], thresholds[below + 1], place - (double)below);
+    place = fmin(fmax(place, 0), (double)(width - 1));
+    size_t below = MIN((size_t)place, width - 2);
+    return between(row[below], row[below + 1], place - (double)below);
 }
 
-static double look_up(const calibration *c, const double *table, size_t words, double rate)
+/* table: [b->n][width] */
+static double look_up(const length_bands *b, const double *table, size_t width, size_t words,
+                      double place)
 {
     size_t above = 0;
-    while (above < c->n_bands && c->lengths[above] < (double)words)
+    while (above < b->n && b->lengths[above] < (double)words)
         above++;
-    if (above == 0 || above == c->n_bands)
-        return band_threshold(table, above ? above - 1 : 0, rate);
-    double shorter = c->lengths[above - 1];
-    return between(band_threshold(table, above - 1, rate), band_threshold(table, above, rate),
-                   log((double)words / shorter) / log(c->lengths[above] / shorter));
+    const double *row = table + (above ? above - 1 : 0) * width;
+    if (above == 0 || above == b->n)
+        return along_row(row, width, place);
+    double shorter = b->lengths[above - 1];
+    return between(along_row(row, width, place), along_row(row + width, width, place),
+                   log((double)words / shorter) / log(b->lengths[above] / shorter));
+}
+
+static double place_of_rate(double rate)
+{
+    return -log10(rate) * RATES_PER_DECADE - 1;
 }
 
 double calibration_threshold(const calibration *c, size_t words, double rate)
 {
-    return look_up(c, c->thresholds, words, rate);
+    return look_up(&c->human, c->thresholds, N_RATES, words, place_of_rate(rate));
 }
 
 double calibration_contrast(const calibration *c, size_t words, double rate)
 {
-    return look_up(c, c->contrasts, words, rate);
+    return look_up(&c->human, c->contrasts, N_RATES, words, place_of_rate(rate));
+}
+
+double calibration_quantile(const calibration *c, bool machine, size_t words, double share)
+{
+    const length_bands *b = machine ? &c->machine : &c->human;
+    if (!b->percentiles)
+        return NAN;
+    return look_up(b, b->percentiles, N_PERCENTILES, words, share * (N_PERCENTILES + 1) - 1);
 }

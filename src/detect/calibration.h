@@ -11,13 +11,23 @@
 
 double calibration_rate(size_t index);
 
+/* Scores are stored for each band at the shares 0.01, 0.02 ... 0.99. */
+#define N_PERCENTILES 99
+
 typedef struct {
-    size_t n_bands;
-    const double *lengths;    /* [n_bands] the typical words in each band's texts, ascending */
-    const double *thresholds; /* [n_bands][N_RATES] */
+    size_t n;
+    const double *lengths;     /* [n] the typical words in each band's texts, ascending */
+    const double *percentiles; /* [n][N_PERCENTILES], or NULL where the file has none */
+} length_bands;
+
+typedef struct {
+    length_bands human, machine;
+    const double *thresholds; /* [human.n][N_RATES] */
     const double *contrasts;  /* The same, for a score less the mean of its source's passages. */
     double n_texts;           /* The human texts behind them. */
 } calibration;
+
+#define MACHINE_SCORES_PART "machine-scores"
 
 hld_status calibration_open(calibration *c, const model_file *file, hld_error *err);
 
@@ -25,6 +35,10 @@ hld_status calibration_open(calibration *c, const model_file *file, hld_error *e
 double calibration_threshold(const calibration *c, size_t words, double rate);
 
 double calibration_contrast(const calibration *c, size_t words, double rate);
+
+/* The score under which that share of held-out texts of the class lie, or NAN where the model does
+ * not say. The share is taken as 0.01 at least and 0.99 at most. */
+double calibration_quantile(const calibration *c, bool machine, size_t words, double share);
 
 /* Whether there were enough texts to count that rate, rather than extrapolate to it. */
 static inline bool rate_is_measurable(double rate, double n_texts)

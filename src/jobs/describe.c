@@ -53,10 +53,10 @@ static void add_thresholds(listing *l, const calibration *c, double fpr)
 {
     add_count(l, "calibration.texts", (size_t)fabs(c->n_texts));
     add_number(l, "calibration.fpr", fpr);
-    for (size_t band = 0; band < c->n_bands; band++) {
+    for (size_t band = 0; band < c->human.n; band++) {
         char key[64];
-        snprintf(key, sizeof key, "threshold.%.0f-words", c->lengths[band]);
-        add_number(l, key, calibration_threshold(c, (size_t)c->lengths[band], fpr));
+        snprintf(key, sizeof key, "threshold.%.0f-words", c->human.lengths[band]);
+        add_number(l, key, calibration_threshold(c, (size_t)c->human.lengths[band], fpr));
     }
 }
 

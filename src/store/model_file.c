@@ -172,6 +172,12 @@ hld_status model_file_get(section *out, const model_file *file, const char *part
     return fail_damaged(err, file, part, field);
 }
 
+bool model_file_has(const model_file *file, const char *part, const char *field, section_type type)
+{
+    section found;
+    return model_file_get(&found, file, part, field, type, NULL) == HLD_OK;
+}
+
 hld_status model_file_text(const char **out, const model_file *file, const char *part,
                            const char *field, hld_error *err)
 {

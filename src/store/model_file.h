@@ -46,6 +46,8 @@ void model_file_close(model_file *file);
 
 section model_file_section(const model_file *file, size_t index);
 
+bool model_file_has(const model_file *file, const char *part, const char *field, section_type type);
+
 /* Sections are named "<part>.<field>". Each of these refuses a file that lacks the section or
  * holds another type under its name. */
 hld_status model_file_get(section *out, const model_file *file, const char *part, const char *field,

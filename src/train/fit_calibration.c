@@ -115,8 +115,15 @@ static double level_band(double *levelled, const human_score *sorted, size_t n, 
     return fmax(words, 1);
 }
 
-hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, size_t n_texts,
-                           hld_error *err)
+typedef struct {
+    size_t n;
+    double lengths[MAX_BANDS], percentiles[MAX_BANDS][N_PERCENTILES];
+    double thresholds[MAX_BANDS][N_RATES], contrasts[MAX_BANDS][N_RATES];
+} fitted_bands;
+
+/* Adds the part's lengths and percentiles, and leaves the rest to the caller. */
+static hld_status fit_bands(fitted_bands *b, model_writer *writer, const char *part,
+                            human_score *scores, size_t n, hld_error *err)
 {
     double *band_scores = malloc(2 * n * sizeof *band_scores);
     if (!band_scores)
@@ -127,24 +134,41 @@ hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, 
     set_usual_scores(scores, n);
     qsort(scores, n, sizeof *scores, by_length);
 
-    double lengths[MAX_BANDS], thresholds[MAX_BANDS][N_RATES], contrasts[MAX_BANDS][N_RATES];
-    double texts = (double)n_texts;
-    size_t n_bands = 0;
-    for (size_t first = 0, end; first < n; first = end, n_bands++) {
-        end = band_end(scores, n, first, wanted - n_bands);
-        lengths[n_bands] = level_band(band_scores, scores + first, end - first, end == n);
-        for (size_t i = first; i < end; i++)
-            band_contrasts[i - first] = band_scores[i - first] - scores[i].usual;
-        qsort(band_contrasts, end - first, sizeof *band_contrasts, compare_doubles);
-        find_thresholds(contrasts[n_bands], band_contrasts, end - first);
-        qsort(band_scores, end - first, sizeof *band_scores, compare_doubles);
-        find_thresholds(thresholds[n_bands], band_scores, end - first);
+    b->n = 0;
+    for (size_t first = 0, end; first < n; first = end, b->n++) {
+        end = band_end(scores, n, first, wanted - b->n);
+        size_t size = end - first;
+        b->lengths[b->n] = level_band(band_scores, scores + first, size, end == n);
+        for (size_t i = 0; i < size; i++)
+            band_contrasts[i] = band_scores[i] - scores[first + i].usual;
+        qsort(band_contrasts, size, sizeof *band_contrasts, compare_doubles);
+        find_thresholds(b->contrasts[b->n], band_contrasts, size);
+        qsort(band_scores, size, sizeof *band_scores, compare_doubles);
+        find_thresholds(b->thresholds[b->n], band_scores, size);
+        for (size_t i = 0; i < N_PERCENTILES; i++)
+            b->percentiles[b->n][i] = band_scores[(i + 1) * size / (N_PERCENTILES + 1)];
     }
     free(band_scores);
-    model_writer_add(writer, "calibration", "lengths", SECTION_F64, lengths, n_bands);
-    model_writer_add(writer, "calibration", "thresholds", SECTION_F64, thresholds,
-                     n_bands * N_RATES);
-    model_writer_add(writer, "calibration", "contrasts", SECTION_F64, contrasts, n_bands * N_RATES);
+    model_writer_add(writer, part, "lengths", SECTION_F64, b->lengths, b->n);
+    model_writer_add(writer, part, "percentiles", SECTION_F64, b->percentiles,
+                     b->n * N_PERCENTILES);
+    return HLD_OK;
+}
+
+hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, size_t n_texts,
+                           hld_error *err)
+{
+    fitted_bands b;
+    double texts = (double)n_texts;
+    TRY(fit_bands(&b, writer, "calibration", scores, n, err));
+    model_writer_add(writer, "calibration", "thresholds", SECTION_F64, b.thresholds, b.n * N_RATES);
+    model_writer_add(writer, "calibration", "contrasts", SECTION_F64, b.contrasts, b.n * N_RATES);
     model_writer_add(writer, "calibration", "texts", SECTION_F64, &texts, 1);
     return HLD_OK;
+}
+
+hld_status fit_machine_scores(model_writer *writer, human_score *scores, size_t n, hld_error *err)
+{
+    fitted_bands b;
+    return fit_bands(&b, writer, MACHINE_SCORES_PART, scores, n, err);
 }

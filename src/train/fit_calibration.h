@@ -19,4 +19,7 @@ void find_thresholds(double *thresholds, const double *ascending, size_t n);
 hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, size_t n_texts,
                            hld_error *err);
 
+/* Adds the part MACHINE_SCORES_PART from such scores of machine texts, for reports to show. */
+hld_status fit_machine_scores(model_writer *writer, human_score *scores, size_t n, hld_error *err);
+
 #endif
