@@ -3,7 +3,7 @@
 #ifndef HLD_PRETRAINED_HUB_JSON_H
 #define HLD_PRETRAINED_HUB_JSON_H
 
-#include <json.h>
+#include <json-c/json.h>
 
 #include "pretrained/hub/part_file.h"
 

@@ -1,0 +1,135 @@
+#include "pretrained/hub/layout.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "text/ascii.h"
+
+#define MODEL_PREFIX "models--"
+#define SNAPSHOTS "/snapshots/"
+
+static bool is_hub_word(slice word)
+{
+    for (size_t i = 0; i < word.n; i++) {
+        char c = word.at[i];
+        bool joins = (c == '-' || c == '.') && i > 0 && i + 1 < word.n && word.at[i - 1] != c;
+        if (!is_alphanumeric(c) && c != '_' && !joins)
+            return false;
+    }
+    return word.n > 0 && word.n <= MAX_HUB_WORD;
+}
+
+bool hub_name_parse(hub_name *out, const char *text)
+{
+    slice revision = slice_of(text), id = slice_take(&revision, '@');
+    slice second = id, first = slice_take(&second, '/');
+    bool has_owner = first.n < id.n;
+    if (!strchr(text, '@'))
+        revision = slice_of("main");
+    if (!is_hub_word(first) || (has_owner && !is_hub_word(second)) || !is_hub_word(revision))
+        return false;
+    snprintf(out->id, sizeof out->id, "%.*s", (int)id.n, id.at);
+    snprintf(out->revision, sizeof out->revision, "%.*s", (int)revision.n, revision.at);
+    snprintf(out->folder, sizeof out->folder, MODEL_PREFIX "%.*s%s%.*s", (int)first.n, first.at,
+             has_owner ? "--" : "", (int)second.n, second.at);
+    return true;
+}
+
+bool hub_name_of_path(buffer *out, const char *path)
+{
+    const char *start = strstr(path, "/" MODEL_PREFIX);
+    const char *end = start ? strchr(start + 1, '/') : NULL;
+    if (!end || strncmp(end, SNAPSHOTS, strlen(SNAPSHOTS)) != 0)
+        return false;
+    for (const char *c = start + strlen("/" MODEL_PREFIX); c < end; c++) {
+        bool separates = c[0] == '-' && c[1] == '-';
+        buffer_add(out, separates ? "/" : c, 1);
+        c += separates;
+    }
+    return true;
+}
+
+bool is_digest(slice text, size_t n_digits)
+{
+    for (size_t i = 0; i < text.n; i++)
+        if (!is_digit(text.at[i]) && (text.at[i] < 'a' || text.at[i] > 'f'))
+            return false;
+    return text.n == n_digits;
+}
+
+const char *environment(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static bool add_home(buffer *out, const char *rest)
+{
+    char strings[4096];
+    struct passwd entry, *user = NULL;
+    const char *home = environment("HOME");
+    if (!home && getpwuid_r(getuid(), &entry, strings, sizeof strings, &user) == 0 && user)
+        home = user->pw_dir;
+    if (home)
+        buffer_printf(out, "%s%s", home, rest);
+    return home != NULL;
+}
+
+/* The hub's clients expand a tilde, which a Dockerfile or an .env file leaves as it is. */
+static bool add_variable(buffer *out, const char *name)
+{
+    const char *path = environment(name);
+    if (path && path[0] == '~' && (path[1] == '/' || !path[1]))
+        return add_home(out, path + 1);
+    if (path)
+        buffer_puts(out, path);
+    return path != NULL;
+}
+
+bool add_user_cache(buffer *out)
+{
+    return add_variable(out, "XDG_CACHE_HOME") || add_home(out, "/.cache");
+}
+
+static bool add_in_hub_home(buffer *out, const char *name)
+{
+    bool named = add_variable(out, "HF_HOME");
+    if (!named && !add_user_cache(out))
+        return false;
+    buffer_printf(out, "%s/%s", named ? "" : "/huggingface", name);
+    return true;
+}
+
+bool add_hub_cache(buffer *out)
+{
+    return add_variable(out, "HF_HUB_CACHE") || add_variable(out, "HUGGINGFACE_HUB_CACHE") ||
+           add_in_hub_home(out, "hub");
+}
+
+bool add_token_path(buffer *out)
+{
+    return add_variable(out, "HF_TOKEN_PATH") || add_in_hub_home(out, "token");
+}
+
+bool make_parents(const char *path, unsigned mode)
+{
+    char folder[PATH_MAX];
+    if (snprintf(folder, sizeof folder, "%s", path) >= (int)sizeof folder) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    for (size_t i = 0; path[i]; i++) {
+        if (i == 0 || path[i] != '/')
+            continue;
+        folder[i] = '\0';
+        if (access(folder, F_OK) != 0 && mkdir(folder, mode) != 0 && errno != EEXIST)
+            return false;
+        folder[i] = '/';
+    }
+    return true;
+}
