@@ -54,6 +54,13 @@ bool string_set_add(string_set *set, slice string, uint32_t *number)
     return true;
 }
 
+bool string_set_find(const string_set *set, slice string, uint32_t *number)
+{
+    uint32_t cell = set->table ? *find_cell(set, string) : 0;
+    *number = cell - 1;
+    return cell != 0;
+}
+
 void string_set_free(string_set *set)
 {
     buffer_free(&set->bytes);

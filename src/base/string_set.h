@@ -16,6 +16,9 @@ typedef struct {
 /* Gives the string's number, adding it if it is new. False when out of memory. */
 bool string_set_add(string_set *set, slice string, uint32_t *number);
 
+/* False where the set lacks the string. */
+bool string_set_find(const string_set *set, slice string, uint32_t *number);
+
 static inline size_t string_set_count(const string_set *set)
 {
     return set->starts.n;

@@ -1,0 +1,47 @@
+#include "pretrained/subword/vocabulary.h"
+
+#include <assert.h>
+
+bool vocabulary_add(vocabulary *v, slice string, uint32_t id)
+{
+    assert(string.n <= MAX_ENTRY_BYTES);
+    uint32_t number;
+    if (string.n == 0)
+        return true;
+    if (!string_set_add(&v->strings, string, &number) ||
+        !array_resize(&v->ids, string_set_count(&v->strings)))
+        return false;
+    v->ids.at[number] = id;
+    uint16_t *longest = &v->longest[(uint8_t)string.at[0]];
+    *longest = (uint16_t)MAX(*longest, string.n);
+    return true;
+}
+
+size_t vocabulary_match(uint32_t *id, const vocabulary *v, slice text)
+{
+    uint32_t number;
+    for (size_t n = MIN(text.n, v->longest[(uint8_t)text.at[0]]); n > 0; n--) {
+        if (string_set_find(&v->strings, (slice){text.at, n}, &number)) {
+            *id = v->ids.at[number];
+            return n;
+        }
+    }
+    return 0;
+}
+
+slice vocabulary_take_unmatched(uint32_t *id, size_t *length, const vocabulary *v, slice *rest)
+{
+    *length = 0;
+    for (size_t i = 0; v->ids.n > 0 && i < rest->n; i++)
+        if (v->longest[(uint8_t)rest->at[i]] &&
+            (*length = vocabulary_match(id, v, (slice){rest->at + i, rest->n - i})))
+            return slice_cut(rest, i);
+    return slice_cut(rest, rest->n);
+}
+
+void vocabulary_free(vocabulary *v)
+{
+    string_set_free(&v->strings);
+    free(v->ids.at);
+    *v = (vocabulary){0};
+}

@@ -1,0 +1,27 @@
+/* Strings and their ids, found by the longest match. A zeroed vocabulary is empty. */
+#ifndef HLD_PRETRAINED_SUBWORD_VOCABULARY_H
+#define HLD_PRETRAINED_SUBWORD_VOCABULARY_H
+
+#include "base/string_set.h"
+
+/* It bounds the work of a match. */
+#define MAX_ENTRY_BYTES 1024
+
+typedef struct {
+    string_set strings;
+    ARRAY(uint32_t) ids;
+    uint16_t longest[256]; /* Bytes in the longest string that starts with each byte. */
+} vocabulary;
+
+/* Leaves out an empty string. False when out of memory. */
+bool vocabulary_add(vocabulary *v, slice string, uint32_t id);
+
+/* The bytes in the longest string that `text`, which is not empty, starts with; or 0. */
+size_t vocabulary_match(uint32_t *id, const vocabulary *v, slice text);
+
+/* Takes from `*rest` what comes before the first match. `*length` is the match's, or 0. */
+slice vocabulary_take_unmatched(uint32_t *id, size_t *length, const vocabulary *v, slice *rest);
+
+void vocabulary_free(vocabulary *v);
+
+#endif
