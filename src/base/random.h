@@ -2,6 +2,7 @@
 #ifndef HLD_BASE_RANDOM_H
 #define HLD_BASE_RANDOM_H
 
+#include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +18,19 @@ static inline uint64_t random_next(uint64_t *state)
 static inline size_t random_below(uint64_t *state, size_t bound)
 {
     return (size_t)(((random_next(state) >> 32) * bound) >> 32);
+}
+
+/* In [0, 1). */
+static inline double random_fraction(uint64_t *state)
+{
+    return (double)(random_next(state) >> 11) * 0x1p-53;
+}
+
+/* With mean 0 and variance 1 (Box and Muller). */
+static inline double random_normal(uint64_t *state)
+{
+    double radius = sqrt(-2 * log(1 - random_fraction(state)));
+    return radius * cos(2 * M_PI * random_fraction(state));
 }
 
 static inline void random_shuffle(uint32_t *items, size_t n, uint64_t *state)

@@ -15,6 +15,7 @@ typedef struct {
     size_t n_rows, n_fitted, n_levels;
 
     size_t n_trials; /* 0 for DEFAULT_TRIALS. */
+    bool in_full;    /* Shortens no trial, and takes several times as long; see search.h. */
     uint64_t seed;
     size_t n_workers; /* Changes nothing but the time. */
 
