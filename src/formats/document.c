@@ -135,6 +135,7 @@ hld_status document_load(document *doc, const record_batch *batch, const record 
     doc->row = NULL;
     doc->path = batch->bytes.at + r->path;
     doc->line = r->line;
+    doc->sha256 = r->digest ? batch->bytes.at + r->digest : NULL;
     doc->text = (slice){batch->bytes.at + r->start, r->n};
 
     hld_status status = HLD_OK;

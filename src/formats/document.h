@@ -17,6 +17,10 @@ typedef struct {
     bool id_is_number;
     slice text;
 
+    /* Only where the reader was asked for digests: in hexadecimal, of the file's bytes. NULL for a
+     * row, and for a file that could not be read to its end. */
+    const char *sha256;
+
     struct json_tokener *parser;
     struct json_object *row;
     buffer made_id;

@@ -28,7 +28,7 @@ hld_status read_lines(const char *path, line_function take, void *context, hld_e
 {
     hld_error cause;
     input_stream *stream;
-    hld_status status = stream_open(&stream, path, NULL, &cause);
+    hld_status status = stream_open(&stream, &(stream_source){.path = path}, &cause);
     if (status != HLD_OK)
         return fail(err, status, "%s: %s", path, cause.message);
 

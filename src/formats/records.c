@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/options.h"
 #include "formats/json_split.h"
 #include "formats/sniff.h"
 #include "formats/stream.h"
@@ -30,7 +31,9 @@ typedef struct {
 
 struct record_reader {
     input_walk walk;
-    const char *encoding;
+    const hld_job *job;
+    size_t n_files_read;
+    bool digests;
     uint64_t finished_bytes;
     file_state file;
     buffer pending;
@@ -43,12 +46,13 @@ void record_batch_free(record_batch *batch)
     free(batch->records.at);
 }
 
-record_reader *record_reader_new(const char *const *inputs, size_t n_inputs, const char *encoding)
+record_reader *record_reader_new(const hld_job *job, bool digests)
 {
     record_reader *reader = calloc(1, sizeof *reader);
     if (reader) {
-        reader->walk = (input_walk){.inputs = inputs, .n_inputs = n_inputs};
-        reader->encoding = encoding;
+        reader->walk = (input_walk){.inputs = job->inputs, .n_inputs = job->n_inputs};
+        reader->job = job;
+        reader->digests = digests;
     }
     return reader;
 }
@@ -77,6 +81,12 @@ static void add_record(record_batch *batch, record_reader *r, record_kind kind, 
     }
     buffer_add(&batch->bytes, bytes.at, bytes.n);
     buffer_putc(&batch->bytes, '\0');
+    if (r->digests && kind == RECORD_TEXT) {
+        char hex[SHA256_HEX_SIZE];
+        stream_digest(hex, f->stream);
+        added.digest = batch->bytes.n;
+        buffer_add(&batch->bytes, hex, sizeof hex);
+    }
     if (!array_push(&batch->records, added))
         batch->bytes.failed = true;
 }
@@ -104,7 +114,15 @@ static bool open_next_file(record_batch *batch, record_reader *r)
     r->pending.n = 0;
     r->path_in_batch = SIZE_MAX;
     f->path = walk_next(&r->walk, &f->fault);
-    if (f->path && (f->fault.code || stream_open(&f->stream, f->path, r->encoding, &f->fault)))
+    stream_source source = {.path = f->path,
+                            .encoding = options_or_defaults(r->job->options)->encoding,
+                            .digest = r->digests};
+    if (!f->path && r->n_files_read < r->job->n_files) {
+        const hld_file *file = &r->job->files[r->n_files_read++];
+        f->path = file->name;
+        source.bytes = (slice){file->bytes, file->len};
+    }
+    if (f->path && (f->fault.code || stream_open(&f->stream, &source, &f->fault)))
         close_file(batch, r);
     return f->path != NULL;
 }

@@ -18,6 +18,7 @@ typedef struct {
         n;         /* Within the batch's bytes. A terminator follows the path and the record. */
     uint64_t line; /* Where it starts, from 1; 0 for a whole file. */
     uint64_t row;  /* Its line in JSON lines, its place in an array; 0 for a whole file. */
+    size_t digest; /* Where the file's SHA-256 is within the batch's bytes, or 0. */
 } record;
 
 /* A zeroed one is ready. */
@@ -31,8 +32,8 @@ void record_batch_free(record_batch *batch);
 
 typedef struct record_reader record_reader;
 
-/* NULL when out of memory. The arguments must outlive it. */
-record_reader *record_reader_new(const char *const *inputs, size_t n_inputs, const char *encoding);
+/* Reads the job's inputs, then its files. NULL when out of memory. The job must outlive it. */
+record_reader *record_reader_new(const hld_job *job, bool digests);
 void record_reader_free(record_reader *reader);
 
 /* Replaces the batch with the next one, which is empty only at the end. It does not wait for a

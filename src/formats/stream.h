@@ -1,21 +1,53 @@
-/* A file or standard input as UTF-8, with gzip or zstd and any other encoding undone. */
+/* A file, standard input or bytes from elsewhere as UTF-8, with gzip or zstd and any other encoding
+ * undone. */
 #ifndef HLD_FORMATS_STREAM_H
 #define HLD_FORMATS_STREAM_H
 
 #include "base/array.h"
 #include "hld.h"
 
+#define SHA256_HEX_SIZE 65
+
 typedef struct input_stream input_stream;
 
-/* "-" is standard input. A byte-order mark overrules `encoding`, which may be NULL for UTF-8. */
-hld_status stream_open(input_stream **out, const char *path, const char *encoding, hld_error *err);
+/* Fills up to `size` bytes; `*n` is 0 only at the end. */
+typedef hld_status (*read_function)(void *context, char *out, size_t size, size_t *n,
+                                    hld_error *err);
+
+/* The first of `path`, `read` and `bytes` that is set gives the bytes. */
+typedef struct {
+    const char *path; /* "-" is standard input. */
+    read_function read;
+    void *context;
+    slice bytes;
+
+    const char *encoding; /* NULL for UTF-8. A byte-order mark overrules it. */
+    bool digest;
+} stream_source;
+
+hld_status stream_open(input_stream **out, const stream_source *source, hld_error *err);
 void stream_close(input_stream *stream);
+
+/* The first bytes, unpacked but not converted: four at least, unless there are fewer in all. They
+ * last until the first stream_read, which hands them over again. */
+slice stream_peek(const input_stream *stream);
+
+/* Before the first stream_read: the bytes are not text, so no encoding applies. */
+void stream_keep_bytes(input_stream *stream);
 
 /* Appends the next bytes, if any: a few hundred kilobytes at most. What comes before a fault is
  * appended too. Messages do not name the file. */
 hld_status stream_read(buffer *out, input_stream *stream, bool *ended, hld_error *err);
 
-/* Bytes taken from the file so far. */
+/* Bytes taken from the source so far. */
 uint64_t stream_position(const input_stream *stream);
+
+/* The descriptor and size of a regular file that is not compressed, or -1. */
+int stream_regular_file(const input_stream *stream, uint64_t *size);
+
+/* Once, at the end of a source with `digest`: the SHA-256 of its bytes as they came. */
+void stream_digest(char hex[SHA256_HEX_SIZE], input_stream *stream);
+
+void sha256_hex(char hex[SHA256_HEX_SIZE], slice bytes);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/workers.h"
 #include "formats/walk.h"
+#include "text/normalise.h"
 
 #define MAX_FAULT_NOTES 20
 
@@ -101,18 +102,29 @@ static hld_status write_batch(void *context, size_t index, hld_error *err)
     return job_progress(r->job, r->progress, err);
 }
 
+/* 0 where it is not known. */
+static uint64_t total_size(const hld_job *caller)
+{
+    uint64_t total = total_input_size(caller->inputs, caller->n_inputs);
+    if (total == 0 && caller->n_inputs > 0)
+        return 0;
+    for (size_t i = 0; i < caller->n_files; i++)
+        total += caller->files[i].len;
+    return total;
+}
+
 hld_status for_each_document(job *j, const document_handler *handler, hld_error *err)
 {
     const hld_job *caller = j->caller;
     size_t n_slots = pipeline_slots(j->n_workers);
     run r = {.job = j,
              .handler = handler,
-             .reader = record_reader_new(caller->inputs, caller->n_inputs, j->options->encoding),
+             .reader = record_reader_new(caller, handler->digests),
              .slots = calloc(n_slots, sizeof *r.slots),
              .docs = calloc(j->n_workers, sizeof *r.docs),
              .progress.stage = handler->stage};
     if (caller->sink.progress)
-        r.progress.total = total_input_size(caller->inputs, caller->n_inputs);
+        r.progress.total = total_size(caller);
 
     hld_status status = r.reader && r.slots && r.docs ? HLD_OK : fail_memory(err);
     if (status == HLD_OK) {
@@ -132,4 +144,34 @@ hld_status for_each_document(job *j, const document_handler *handler, hld_error 
     free(r.docs);
     record_reader_free(r.reader);
     return status;
+}
+
+hld_status read_ignored_text(buffer *out, const hld_options *options, hld_error *err)
+{
+    const hld_job source = {.inputs = &options->ignore, .n_inputs = 1, .options = options};
+    record_reader *reader = record_reader_new(&source, false);
+    record_batch batch = {0};
+    document doc = {.text_field = options->text_field, .id_field = options->id_field};
+    hld_error cause;
+    hld_status status = reader ? read_records(&batch, reader, &cause) : fail_memory(&cause);
+    while (status == HLD_OK && batch.records.n > 0) {
+        for (size_t i = 0; status == HLD_OK && i < batch.records.n; i++) {
+            status = document_load(&doc, &batch, &batch.records.at[i], &cause);
+            if (status == HLD_OK && (status = check_utf8(doc.text, &cause)) == HLD_OK)
+                buffer_add(out, doc.text.at, doc.text.n);
+            buffer_puts(out, "\n\n");
+        }
+        if (status == HLD_OK)
+            status = read_records(&batch, reader, &cause);
+    }
+    document_free(&doc);
+    record_batch_free(&batch);
+    record_reader_free(reader);
+    if (status != HLD_OK)
+        return fail(err, status == HLD_ERR_INPUT ? HLD_ERR_ARGUMENT : status, "--ignore %s: %s",
+                    options->ignore, cause.message);
+    for (size_t i = 0; i < out->n; i++) /* The option "ignore-text" is a terminated string. */
+        if (out->at[i] == '\0')
+            out->at[i] = ' ';
+    return out->failed ? fail_memory(err) : HLD_OK;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     const char *stage;
     void *context;
+    bool digests; /* Whether to fill each document's `sha256`. */
 
     /* Appends to `out` what comes of one document. HLD_ERR_INPUT makes the document unreadable,
      * and drops what was appended; any other error ends the job. */
@@ -22,5 +23,8 @@ typedef struct {
 } document_handler;
 
 hld_status for_each_document(job *j, const document_handler *handler, hld_error *err);
+
+/* Appends the text of every document in the file that the option "ignore" names. */
+hld_status read_ignored_text(buffer *out, const hld_options *options, hld_error *err);
 
 #endif

@@ -131,6 +131,14 @@ static hld_status fail_encoding(slice source, size_t position, hld_error *err)
                 position + 1, (unsigned char)source.at[position]);
 }
 
+hld_status check_utf8(slice text, hld_error *err)
+{
+    for (size_t start, end = 0; (start = end = skip_plain(text, end)) < text.n;)
+        if (utf8_next(text, &end) < 0)
+            return fail_encoding(text, start, err);
+    return HLD_OK;
+}
+
 hld_status normalise(clean_text *clean, slice source, hld_error *err)
 {
     if (source.n > HLD_MAX_TEXT_BYTES)

@@ -24,6 +24,9 @@ typedef struct {
 /* Refuses a text that is too long or not UTF-8. Needs unicode_prepare. */
 hld_status normalise(clean_text *clean, slice source, hld_error *err);
 
+/* Refuses a text that is not UTF-8, in the same words. */
+hld_status check_utf8(slice text, hld_error *err);
+
 /* The bytes of the source that gave the clean bytes from `start` up to `end`. */
 hld_token source_range(const clean_text *clean, size_t start, size_t end);
 
