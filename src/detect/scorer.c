@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "detect/screen.h"
 #include "detect/spans.h"
+#include "text/sentences.h"
 
 /* A flagged text is `machine` from this share of its words, and `mixed` below it. */
 #define MACHINE_FRACTION 0.8
@@ -23,7 +24,7 @@ struct hld_scorer {
     hld_result result;
     double levels[MAX_LEVELS], features[MAX_LEVELS];
     char reason[128];
-    ARRAY(hld_token) tokens;
+    ARRAY(hld_token) tokens, sentences;
     ARRAY(double) evidence;
 };
 
@@ -55,6 +56,7 @@ void hld_scorer_free(hld_scorer *scorer)
     analysis_free(&scorer->analysis);
     span_finder_free(&scorer->spans);
     free(scorer->tokens.at);
+    free(scorer->sentences.at);
     free(scorer->evidence.at);
     free(scorer);
 }
@@ -123,6 +125,15 @@ static hld_status prepare_explanation(hld_scorer *s, hld_error *err)
         return fail_memory(err);
     for (size_t i = 0; i < n; i++)
         s->tokens.at[i] = analysis_source(&s->analysis, &tokens[i], &tokens[i]);
+    s->sentences.n = 0;
+    for (size_t first = 0, end; first < n; first = end) {
+        end = sentence_end(tokens, first, n);
+        hld_token whole = {s->tokens.at[first].start, s->tokens.at[end - 1].end};
+        if (!array_push(&s->sentences, whole))
+            return fail_memory(err);
+    }
+    s->result.n_sentences = s->sentences.n;
+    s->result.sentences = s->sentences.at;
     s->result.n_tokens = n;
     s->result.tokens = s->tokens.at;
     s->result.evidence = s->evidence.at;
@@ -146,6 +157,7 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
     if (scorer->explain)
         TRY(prepare_explanation(scorer, err));
     TRY(spans_start(&scorer->spans, a, scorer->fpr, err));
+    r->threshold = scorer->spans.whole_threshold;
 
     composition whole = {0};
     memset(scorer->levels, 0, sizeof scorer->levels);

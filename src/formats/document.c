@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* memmem */
 #include "formats/document.h"
 
 #include <inttypes.h>
@@ -5,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "text/ascii.h"
 
 static json_object *find_member(json_object *object, slice name)
 {
@@ -99,6 +101,30 @@ static hld_status fail_no_text(const document *doc, hld_error *err)
     return HLD_ERR_INPUT;
 }
 
+/* 1 for the escape of a high surrogate, 2 for a low one. A terminator follows `escape`. */
+static int surrogate_half(const char *escape)
+{
+    if (escape[0] != '\\' || escape[1] != 'u' || to_lower(escape[2]) != 'd' || !escape[3])
+        return 0;
+    return strchr("89abAB", escape[3]) ? 1 : strchr("cdefCDEF", escape[3]) ? 2 : 0;
+}
+
+/* json-c reads one as U+FFFD, so only a text with that character costs a look at the escapes. */
+static bool has_lone_surrogate(slice text, slice row)
+{
+    if (!memchr(text.at, '\xEF', text.n) || !memmem(text.at, text.n, "\xEF\xBF\xBD", 3))
+        return false;
+    const size_t escape_size = sizeof "\\uD800" - 1;
+    for (size_t i = 0; i < row.n; i += row.at[i] == '\\' ? 2 : 1) {
+        int half = surrogate_half(row.at + i);
+        if (half == 1 && i + escape_size < row.n && surrogate_half(row.at + i + escape_size) == 2)
+            i += escape_size;
+        else if (half)
+            return true;
+    }
+    return false;
+}
+
 static hld_status take_text(document *doc, hld_error *err)
 {
     json_object *text = json_object_is_type(doc->row, json_type_string)
@@ -107,6 +133,9 @@ static hld_status take_text(document *doc, hld_error *err)
     if (!json_object_is_type(text, json_type_string))
         return fail_no_text(doc, err);
     doc->text = as_text(text);
+    if (has_lone_surrogate(doc->text, doc->source))
+        return fail(err, HLD_ERR_INPUT,
+                    "the text holds half of a surrogate pair, which is no character");
     return HLD_OK;
 }
 
@@ -137,6 +166,7 @@ hld_status document_load(document *doc, const record_batch *batch, const record 
     doc->line = r->line;
     doc->sha256 = r->digest ? batch->bytes.at + r->digest : NULL;
     doc->text = (slice){batch->bytes.at + r->start, r->n};
+    doc->source = r->kind == RECORD_JSON ? doc->text : (slice){0};
 
     hld_status status = HLD_OK;
     if (r->kind == RECORD_FAULT)

@@ -16,13 +16,14 @@ typedef struct {
     slice id;      /* The row's own, or "<path>:<row>", or the path. */
     bool id_is_number;
     slice text;
+    slice source; /* A JSON row's own bytes; otherwise empty. */
 
     /* Only where the reader was asked for digests: in hexadecimal, of the file's bytes. NULL for a
      * row, and for a file that could not be read to its end. */
     const char *sha256;
 
     struct json_tokener *parser;
-    struct json_object *row;
+    struct json_object *row; /* Also a table's row: its cells as strings, in order. */
     buffer made_id;
 } document;
 

@@ -170,8 +170,5 @@ hld_status read_ignored_text(buffer *out, const hld_options *options, hld_error 
     if (status != HLD_OK)
         return fail(err, status == HLD_ERR_INPUT ? HLD_ERR_ARGUMENT : status, "--ignore %s: %s",
                     options->ignore, cause.message);
-    for (size_t i = 0; i < out->n; i++) /* The option "ignore-text" is a terminated string. */
-        if (out->at[i] == '\0')
-            out->at[i] = ' ';
     return out->failed ? fail_memory(err) : HLD_OK;
 }

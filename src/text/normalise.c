@@ -125,6 +125,10 @@ static void clean_character(clean_text *clean, slice source, int32_t code_point,
 
 static hld_status fail_encoding(slice source, size_t position, hld_error *err)
 {
+    if (source.at[position] == '\0')
+        return fail(err, HLD_ERR_INPUT,
+                    "a NUL character at byte %zu of the text; is it binary data, or UTF-16?",
+                    position + 1);
     return fail(err, HLD_ERR_INPUT,
                 "not valid UTF-8 at byte %zu of the text (0x%02X); convert it, or name its "
                 "encoding with --encoding",
@@ -134,7 +138,7 @@ static hld_status fail_encoding(slice source, size_t position, hld_error *err)
 hld_status check_utf8(slice text, hld_error *err)
 {
     for (size_t start, end = 0; (start = end = skip_plain(text, end)) < text.n;)
-        if (utf8_next(text, &end) < 0)
+        if (utf8_next(text, &end) <= 0)
             return fail_encoding(text, start, err);
     return HLD_OK;
 }
@@ -157,7 +161,7 @@ hld_status normalise(clean_text *clean, slice source, hld_error *err)
             break;
         end = start;
         int32_t code_point = utf8_next(source, &end);
-        if (code_point < 0)
+        if (code_point <= 0)
             return fail_encoding(source, start, err);
 
         size_t shift = out->n - start; /* May wrap, and unwraps below. */

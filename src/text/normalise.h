@@ -21,10 +21,10 @@ typedef struct {
     lookalikes lookalikes;
 } clean_text;
 
-/* Refuses a text that is too long or not UTF-8. Needs unicode_prepare. */
+/* Refuses a text that is too long, is not UTF-8 or holds a NUL. Needs unicode_prepare. */
 hld_status normalise(clean_text *clean, slice source, hld_error *err);
 
-/* Refuses a text that is not UTF-8, in the same words. */
+/* Refuses the same bytes, in the same words. */
 hld_status check_utf8(slice text, hld_error *err);
 
 /* The bytes of the source that gave the clean bytes from `start` up to `end`. */

@@ -104,8 +104,11 @@ def test_fields_and_ids():
         (b'{"text": "caf\xe9"}', "UTF-8"),
         (b'{"text": "a\x00b"}', "not valid JSON"),
         (b"[" * 100_000, "too deep"),
+        (rb'{"text": "a\u0000b"}', "NUL"),
+        (rb'{"text": "\ud83d\ude00 \ud800 b"}', "surrogate"),
+        (rb'{"text": "a \udc00"}', "surrogate"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_broken_row_gets_its_own_result(row, cause):
     good = as_lines([{"text": ESSAY}]).encode()
@@ -115,6 +118,10 @@ def test_a_broken_row_gets_its_own_result(row, cause):
     assert cause in broken["reason"]
     assert broken.keys() == after.keys()
     assert before["score"] == after["score"] is not None
+
+
+def test_a_replacement_character_is_no_broken_surrogate():
+    assert detect(stdin=as_lines([{"text": "a \ufffd \U0001f600 \\ud800"}]))[0]["words"] == 2
 
 
 def test_a_broken_element_names_its_line():
