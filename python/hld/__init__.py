@@ -1,0 +1,29 @@
+"""Tells whether a text was written by a language model, and shows the evidence.
+
+    detector = hld.Detector()
+    detector.detect(text).verdict
+    detector.score(frame["text"])
+
+`hld.datatrove`, `hld.ray`, `hld.spark` and `hld.sklearn` fit it to those libraries.
+"""
+
+from . import _native
+from ._detector import Detector
+from ._jobs import UnreadableInputWarning, calibrate, describe, evaluate, train
+from ._results import Explanation, Omission, Result, Results, Span, Verdict
+
+__all__ = [
+    "Detector",
+    "Explanation",
+    "Omission",
+    "Result",
+    "Results",
+    "Span",
+    "UnreadableInputWarning",
+    "Verdict",
+    "calibrate",
+    "describe",
+    "evaluate",
+    "train",
+]
+__version__: str = _native.version()

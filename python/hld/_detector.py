@@ -1,0 +1,188 @@
+"""An open model with its settings."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from . import _native
+from ._options import spell_options
+from ._results import Explanation, Result, Results, result_from
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+StrPath = str | os.PathLike[str]
+SETTINGS = ("fpr", "threads", "ignore_text", "syntax", "encoder")
+
+
+class _ArrowArray(Protocol):
+    def __arrow_c_array__(self) -> tuple[object, object]: ...
+
+
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
+
+
+Texts = Iterable[object] | _ArrowArray | _ArrowStream
+
+
+def check_one_column(texts: object) -> None:
+    """Iterating these would quietly score letters, keys or the names of columns."""
+    if isinstance(texts, str | bytes):
+        raise TypeError("expected many texts; for one, call detect(text)")
+    if isinstance(texts, Mapping) or len(getattr(texts, "shape", [0])) != 1:
+        raise TypeError(f"expected one column of texts, not a whole {type(texts).__name__}")
+
+
+def _source_of(texts: Any) -> object:
+    """Arrow's capsules where the texts already lie in Arrow's memory, or else an iterator."""
+    check_one_column(texts)
+    if hasattr(texts, "isna"):
+        # pandas would convert a column of objects for Arrow, and fail at its first bad row.
+        values = getattr(texts, "array", texts)
+        if getattr(values.dtype, "storage", None) not in ("pyarrow", "pyarrow_numpy"):
+            return iter(texts)
+        texts = values.__arrow_array__()
+    if hasattr(texts, "__arrow_c_array__"):
+        return texts.__arrow_c_array__()
+    if hasattr(texts, "__arrow_c_stream__"):
+        return texts.__arrow_c_stream__()
+    return iter(texts)
+
+
+def _pinned(name: StrPath | None) -> str | None:
+    """A path made absolute, so that it holds in a worker with another working folder."""
+    if name is None or (isinstance(name, str) and not Path(name).exists()):
+        return name
+    return str(Path(name).absolute())
+
+
+def _open_model(
+    model: str | bytes | None, options: _native.Options
+) -> tuple[_native.Model, str, tuple[str, ...]]:
+    if not isinstance(model, bytes):
+        return _native.open_model(None if model is None else os.fsencode(model), options)
+    import tempfile
+
+    # The mapping outlives the file's name.
+    with tempfile.NamedTemporaryFile(suffix=".hld") as file:
+        file.write(model)
+        file.flush()
+        return _native.open_model(os.fsencode(file.name), options)
+
+
+class Detector:
+    """Scores texts. Threads may share it, and it may be pickled or carried across a fork.
+
+    Args:
+        model: A shipped model's name, a model file's path, or that file's bytes. A pickle holds
+            whichever was given, so bytes reach workers that share no file system.
+        fpr: The share of human texts that may be flagged; by default 0.001.
+        threads: How many to use for each call on many texts, or 0 for every core.
+        ignore_text: A prompt or template. What matches it is left out of the score.
+        syntax, encoder: Where the model's pretrained parts are, if they have moved.
+    """
+
+    def __init__(
+        self,
+        model: StrPath | bytes | None = None,
+        *,
+        fpr: float | None = None,
+        threads: int = 1,
+        ignore_text: str | None = None,
+        syntax: StrPath | None = None,
+        encoder: StrPath | None = None,
+    ) -> None:
+        self._source = model if isinstance(model, bytes) else _pinned(model)
+        values = fpr, threads, ignore_text, _pinned(syntax), _pinned(encoder)
+        self._settings: dict[str, Any] = {
+            name: value for name, value in zip(SETTINGS, values, strict=True) if value is not None
+        }
+        self._options = spell_options(self._settings)
+        self._model, self._id, self._levels = _open_model(self._source, self._options)
+        # Each call borrows scratch memory from here. There is no lock for a fork to leave held.
+        self._idle = [_native.new_batch(self._model, self._options)]
+
+    @property
+    def model(self) -> str:
+        """The model's name and digest, as in "en-fast@1f3a9c"."""
+        return self._id
+
+    def detect(self, text: object) -> Result:
+        """The result for a str, or for UTF-8 bytes. Anything else gets a result with a reason."""
+        rows: list[_native.Row] = []
+        self._score(iter((text,)), rows)
+        result = result_from(rows[0], self._id, self._levels)
+        if result.score is not None and isinstance(text, str | bytes):
+            result._to_html = partial(self.to_html, text)
+        return result
+
+    def detect_many(self, texts: Texts) -> Results:
+        """One result for each row of an iterable, or of a NumPy, pandas, Polars or Arrow column."""
+        rows: list[_native.Row] = []
+        self._score(_source_of(texts), rows)
+        return Results(rows, self._id, self._levels)
+
+    def score(self, texts: Texts) -> NDArray[np.float64]:
+        """Log-odds for each row, higher for machine text. NaN where `detect_many` has no score."""
+        import numpy as np
+
+        scores = bytearray()
+        self._score(_source_of(texts), scores)
+        return np.frombuffer(scores, np.float64)
+
+    def explain(self, text: str | bytes) -> Explanation:
+        """Each token's evidence. Raises ValueError for a text that cannot be read."""
+        import json
+
+        found = json.loads(self._render(text, format="jsonl"))
+        return Explanation(found["tokens"], list(map(tuple, found["offsets"])), found["evidence"])
+
+    def to_html(self, text: str | bytes, level: str | None = None) -> str:
+        """The text, escaped and shaded by one level's evidence or by all, as part of a page."""
+        return self._render(text, format="html", level=level)
+
+    def _score(self, source: object, output: list[_native.Row] | bytearray) -> None:
+        try:
+            batch = self._idle.pop()
+        except IndexError:
+            batch = _native.new_batch(self._model, self._options)
+        try:
+            _native.score_texts(batch, source, output)
+        finally:
+            self._idle.append(batch)
+
+    def _render(self, text: str | bytes, **options: object) -> str:
+        output = io.BytesIO()
+        spelled = self._options | spell_options({"explain": True, **options})
+        _native.render_text(self._model, text, spelled, output)
+        return output.getvalue().decode()
+
+    def __getstate__(self) -> tuple[object, ...]:
+        return self._source, self._settings, self._id
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        source, settings, expected = state
+        Detector.__init__(self, source, **settings)
+        if self._id != expected:
+            raise ValueError(
+                f"this detector was pickled with the model {expected}, but here it finds "
+                f"{self._id}; install the same model everywhere, or pass the model file's bytes"
+            )
+
+    def __repr__(self) -> str:
+        settings = "".join(f", {name}={value!r}" for name, value in self._settings.items())
+        return f"<Detector {self._id}{settings}>"
+
+
+Model = Detector | StrPath | bytes | None
+
+
+def as_detector(model: Model) -> Detector:
+    return model if isinstance(model, Detector) else Detector(model)

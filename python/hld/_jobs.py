@@ -1,0 +1,151 @@
+"""The command's jobs. Their keyword arguments are its flags, with underscores for dashes."""
+
+import json
+import logging
+import threading
+import warnings
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, Literal
+
+from . import _native
+from ._data import Data, job_inputs
+from ._detector import SETTINGS, Detector, Model, StrPath, as_detector
+from ._options import spell_options
+
+# Takes the stage, the units of work done, and their total or 0. It may be called on any thread.
+Progress = Callable[[str, int, int], object]
+
+_FAULTS_SHOWN = 5
+
+
+class UnreadableInputWarning(UserWarning):
+    """A job left out some files or rows, and used the rest."""
+
+
+class _Job:
+    """Runs on a thread of its own, since Python handles Ctrl-C only in its main one."""
+
+    def __init__(self, progress: Progress | None) -> None:
+        self._progress = progress
+        self._failure: BaseException | None = None
+        self._ended = threading.Event()
+        self.output = bytearray()
+        self.faults: list[str] = []
+        self.n_faults = 0
+
+    def write(self, data: bytes) -> None:
+        self.output += data
+
+    def progress(self, stage: str, done: int, total: int) -> bool:
+        try:
+            if self._progress:
+                self._progress(stage, done, total)
+        except BaseException as error:
+            self._failure = error
+        return self._failure is not None
+
+    def note(self, message: bytes) -> None:
+        logging.getLogger("hld").warning("%s", message.decode(errors="replace"))
+
+    def fault(self, message: bytes) -> None:
+        self.n_faults += 1
+        if self.n_faults <= _FAULTS_SHOWN:
+            self.faults.append(message.decode(errors="replace"))
+
+    def _work(self, call: Callable[[], None]) -> None:
+        try:
+            call()
+        except BaseException as error:
+            self._failure = self._failure or error
+        self._ended.set()
+
+    def run(self, call: Callable[[], None]) -> None:
+        try:
+            threading.Thread(target=self._work, args=[call], daemon=True).start()
+            self._ended.wait()
+        except KeyboardInterrupt as error:
+            self._failure = error
+            # The job removes its unfinished output. A second Ctrl-C does not wait for that.
+            self._ended.wait()
+        except BaseException as error:
+            self._failure = error
+            raise
+        if self.n_faults:
+            summary = f"{self.n_faults} of the inputs could not be read:"
+            message = "\n  ".join([summary, *self.faults])
+            warnings.warn(message, UnreadableInputWarning, stacklevel=4)
+        if self._failure:
+            raise self._failure
+
+
+def _run(
+    name: Literal["train", "evaluate", "calibrate", "describe"],
+    detector: Detector | None,
+    data: Data,
+    labels: Iterable[object] | None,
+    progress: Progress | None,
+    options: dict[str, Any],
+) -> list[dict[str, Any]]:
+    inputs = job_inputs(
+        data, labels, options.get("text_field") or "text", options.get("label_field") or "label"
+    )
+    model, defaults = (detector._model, detector._options) if detector else (None, {})
+    spelled = {"threads": b"1"} | defaults | spell_options(options)
+    job = _Job(progress)
+    job.run(lambda: _native.run_job(name, model, *inputs, spelled, job))
+    return [json.loads(line) for line in job.output.splitlines()]
+
+
+def train(
+    data: Data,
+    labels: Iterable[object] | None = None,
+    *,
+    output: StrPath,
+    progress: Progress | None = None,
+    **options: object,
+) -> Detector:
+    """Fits a model, writes it to `output`, and returns it open.
+
+    `data` is a path, a table, or an iterable of `Path`s, dicts or texts. Texts need `labels`.
+    """
+    output = Path(output).absolute()
+    _run("train", None, data, labels, progress, options | {"output": output})
+    return _open_written(output, options)
+
+
+def evaluate(
+    data: Data,
+    labels: Iterable[object] | None = None,
+    *,
+    model: Model = None,
+    progress: Progress | None = None,
+    **options: object,
+) -> list[dict[str, Any]]:
+    """Measures a model on labelled texts: a dict for them all, then one for each part of `by`."""
+    settings = options | {"format": "jsonl", "output": None}
+    return _run("evaluate", as_detector(model), data, labels, progress, settings)
+
+
+def calibrate(
+    data: Data,
+    *,
+    output: StrPath,
+    model: Model = None,
+    progress: Progress | None = None,
+    **options: object,
+) -> Detector:
+    """Refits a model's thresholds to texts that people wrote, and returns the new model open."""
+    detector, output = as_detector(model), Path(output).absolute()
+    _run("calibrate", detector, data, None, progress, options | {"output": output})
+    return _open_written(output, detector._settings | options)
+
+
+def describe(model: Model = None) -> dict[str, Any]:
+    """What a model is made of and how it was trained, as `hld info` gives it."""
+    return _run("describe", as_detector(model), [], None, None, {"format": "jsonl"})[0]
+
+
+def _open_written(path: Path, options: dict[str, Any]) -> Detector:
+    """With those of the job's options that a detector takes."""
+    return Detector(path, **{name: options[name] for name in SETTINGS if name in options})

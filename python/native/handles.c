@@ -1,0 +1,138 @@
+/* The library's errors as exceptions, and its handles as capsules. */
+#include "native.h"
+
+static const char model_name[] = "hld_model", batch_name[] = "hld_batch";
+
+PyObject *message_object(const char *message)
+{
+    if (!message)
+        return Py_NewRef(Py_None);
+    return PyUnicode_DecodeUTF8(message, (Py_ssize_t)strlen(message), "replace");
+}
+
+void set_item(PyObject **tuple, size_t index, PyObject *item)
+{
+    if (!item || PyTuple_SetItem(*tuple, (Py_ssize_t)index, item) != 0)
+        Py_CLEAR(*tuple);
+}
+
+PyObject *raise_error(const hld_error *err)
+{
+    if (PyErr_Occurred())
+        return NULL;
+    char shown[4 * sizeof err->message];
+    hld_escape(shown, sizeof shown, err->message);
+    PyObject *type = err->code == HLD_ERR_MEMORY ? PyExc_MemoryError
+                     : err->code == HLD_ERR_IO   ? PyExc_OSError
+                                                 : PyExc_ValueError;
+    return PyErr_Format(type, "%s", shown);
+}
+
+static bool set_option(hld_options *options, PyObject *key, PyObject *value)
+{
+    const char *name, *text;
+    hld_error err;
+    if (!PyArg_Parse(key, "s", &name) || !PyArg_Parse(value, "y", &text))
+        return false;
+    return hld_options_set(options, name, text, &err) == HLD_OK || raise_error(&err);
+}
+
+hld_options *options_from(PyObject *dict)
+{
+    hld_options *options;
+    hld_error err;
+    if (hld_options_new(&options, &err) != HLD_OK) {
+        raise_error(&err);
+        return NULL;
+    }
+    PyObject *key, *value;
+    for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &key, &value);) {
+        if (!set_option(options, key, value)) {
+            hld_options_free(options);
+            return NULL;
+        }
+    }
+    return options;
+}
+
+const hld_model *model_of(PyObject *capsule)
+{
+    return PyCapsule_GetPointer(capsule, model_name);
+}
+
+hld_batch *batch_of(PyObject *capsule)
+{
+    return PyCapsule_GetPointer(capsule, batch_name);
+}
+
+static void close_model(PyObject *capsule)
+{
+    hld_model_close(PyCapsule_GetPointer(capsule, model_name));
+}
+
+static PyObject *level_names(const hld_model *model)
+{
+    size_t n = hld_model_level_count(model);
+    PyObject *names = PyTuple_New((Py_ssize_t)n);
+    for (size_t i = 0; names && i < n; i++)
+        set_item(&names, i, PyUnicode_FromString(hld_model_level_name(model, i)));
+    return names;
+}
+
+PyObject *open_model(PyObject *module, PyObject *args)
+{
+    (void)module;
+    const char *name = NULL;
+    PyObject *path, *dict;
+    if (!PyArg_ParseTuple(args, "OO!", &path, &PyDict_Type, &dict) ||
+        (path != Py_None && !PyArg_Parse(path, "y", &name)))
+        return NULL;
+    hld_options *options = options_from(dict);
+    if (!options)
+        return NULL;
+    hld_model *model;
+    hld_error err;
+    PyThreadState *thread = PyEval_SaveThread();
+    hld_status status = hld_model_open(name, options, &model, &err);
+    PyEval_RestoreThread(thread);
+    hld_options_free(options);
+    if (status != HLD_OK)
+        return raise_error(&err);
+    PyObject *capsule = PyCapsule_New(model, model_name, close_model);
+    if (!capsule) {
+        hld_model_close(model);
+        return NULL;
+    }
+    return Py_BuildValue("NsN", capsule, hld_model_id(model), level_names(model));
+}
+
+/* A batch's capsule holds that of its model, which must outlive it. */
+static void free_batch(PyObject *capsule)
+{
+    hld_batch_free(batch_of(capsule));
+    Py_DecRef(PyCapsule_GetContext(capsule));
+}
+
+PyObject *new_batch(PyObject *module, PyObject *args)
+{
+    (void)module;
+    PyObject *owner, *dict;
+    if (!PyArg_ParseTuple(args, "OO!", &owner, &PyDict_Type, &dict))
+        return NULL;
+    const hld_model *model = model_of(owner);
+    hld_options *options = model ? options_from(dict) : NULL;
+    if (!options)
+        return NULL;
+    hld_batch *batch;
+    hld_error err;
+    hld_status status = hld_batch_new(model, options, &batch, &err);
+    hld_options_free(options);
+    if (status != HLD_OK)
+        return raise_error(&err);
+    PyObject *capsule = PyCapsule_New(batch, batch_name, free_batch);
+    if (capsule)
+        PyCapsule_SetContext(capsule, Py_NewRef(owner));
+    else
+        hld_batch_free(batch);
+    return capsule;
+}

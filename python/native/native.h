@@ -1,0 +1,46 @@
+/* hld._native: carries values between Python and libhld. python/hld/_native.pyi has its types. */
+#ifndef HLD_PYTHON_NATIVE_H
+#define HLD_PYTHON_NATIVE_H
+
+#include <Python.h>
+#include <hld.h>
+#include <stdbool.h>
+#include <string.h>
+
+/* Every function here that returns NULL or false has set a Python exception. */
+
+/* ---- handles.c ---- */
+
+/* Raises the built-in exception that fits, unless a callback has raised its own. Returns NULL. */
+PyObject *raise_error(const hld_error *err);
+
+/* A message of the library, which may quote bytes that are not UTF-8. None for NULL. */
+PyObject *message_object(const char *message);
+
+/* Stores `item`, which is NULL if making it failed. On a failure it drops and clears `*tuple`. */
+void set_item(PyObject **tuple, size_t index, PyObject *item);
+
+/* From a dict of str to bytes. */
+hld_options *options_from(PyObject *dict);
+
+const hld_model *model_of(PyObject *capsule);
+hld_batch *batch_of(PyObject *capsule);
+
+PyObject *open_model(PyObject *module, PyObject *args);
+PyObject *new_batch(PyObject *module, PyObject *args);
+
+/* ---- results.c ---- */
+
+/* A `Row` of _native.pyi, for the result of scoring `text`. */
+PyObject *result_object(const hld_result *result, const char *text);
+
+/* ---- scoring.c ---- */
+
+PyObject *score_texts(PyObject *module, PyObject *args);
+
+/* ---- jobs.c ---- */
+
+PyObject *run_job(PyObject *module, PyObject *args);
+PyObject *render_text(PyObject *module, PyObject *args);
+
+#endif

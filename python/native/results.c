@@ -1,0 +1,65 @@
+/* A result as a tuple of plain values. */
+#include "native.h"
+
+/* Python indexes a str by code point. Offsets come in order, so one pass converts them all. */
+typedef struct {
+    const char *text;
+    size_t bytes;
+    Py_ssize_t code_points;
+} text_position;
+
+static Py_ssize_t move_to(text_position *p, size_t offset)
+{
+    Py_ssize_t count = 0;
+    for (size_t i = p->bytes; i < offset; i++)
+        count += ((unsigned char)p->text[i] & 0xC0) != 0x80;
+    p->bytes = offset;
+    return p->code_points += count;
+}
+
+static PyObject *spans_object(const hld_result *r, const char *text)
+{
+    PyObject *spans = PyTuple_New((Py_ssize_t)r->n_spans);
+    text_position position = {.text = text};
+    for (size_t i = 0; spans && i < r->n_spans; i++) {
+        const hld_span *span = &r->spans[i];
+        Py_ssize_t start = move_to(&position, span->start), end = move_to(&position, span->end);
+        set_item(&spans, i, Py_BuildValue("nnd", start, end, span->score));
+    }
+    return spans;
+}
+
+static PyObject *omissions_object(const hld_result *r, const char *text)
+{
+    static const char *const kinds[] = {"quotation", "references", "code", "table", "ignored"};
+    PyObject *omissions = PyTuple_New((Py_ssize_t)r->n_omissions);
+    text_position position = {.text = text};
+    for (size_t i = 0; omissions && i < r->n_omissions; i++) {
+        const hld_omission *o = &r->omissions[i];
+        Py_ssize_t start = move_to(&position, o->start), end = move_to(&position, o->end);
+        set_item(&omissions, i, Py_BuildValue("nns", start, end, kinds[o->kind]));
+    }
+    return omissions;
+}
+
+static PyObject *numbers_object(const double *values, size_t n)
+{
+    PyObject *numbers = PyTuple_New((Py_ssize_t)n);
+    for (size_t i = 0; numbers && i < n; i++)
+        set_item(&numbers, i, PyFloat_FromDouble(values[i]));
+    return numbers;
+}
+
+PyObject *result_object(const hld_result *r, const char *text)
+{
+    const char *verdict = hld_verdict_name(r->verdict);
+    PyObject *reason = message_object(r->reason), *none = Py_None;
+    if (isnan(r->score))
+        return Py_BuildValue("sNOOOOOOO()O()OO", verdict, reason, none, none, none, none, none,
+                             none, none, none, none, none);
+    return Py_BuildValue("sNddznNNdNdNnn", verdict, reason, r->score, r->probability, r->language,
+                         (Py_ssize_t)r->words, numbers_object(r->levels, r->n_levels),
+                         numbers_object(r->features, r->n_levels), r->machine_fraction,
+                         spans_object(r, text), r->omitted_fraction, omissions_object(r, text),
+                         (Py_ssize_t)r->hidden_characters, (Py_ssize_t)r->lookalike_letters);
+}

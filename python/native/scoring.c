@@ -1,0 +1,66 @@
+/* Scores what Python hands over: any iterable of objects, or an Arrow column. */
+#include "arrow.h"
+
+static bool add_bytes(text_block *block, PyObject *owned)
+{
+    const hld_text text = {.bytes = PyBytes_AsString(owned), .len = (size_t)PyBytes_Size(owned)};
+    return block_add(block, text, owned);
+}
+
+/* Encodes a copy: PyUnicode_AsUTF8AndSize would leave one in the caller's string for good. */
+static bool add_string(text_block *block, PyObject *string)
+{
+    PyObject *utf8 = PyUnicode_AsUTF8String(string);
+    if (utf8)
+        return add_bytes(block, utf8);
+    if (!PyErr_ExceptionMatches(PyExc_UnicodeEncodeError))
+        return false;
+    PyErr_Clear();
+    const hld_text text = {.fault = "not valid Unicode: the text holds a lone surrogate"};
+    return block_add(block, text, NULL);
+}
+
+static bool add_other(text_block *block, PyObject *object)
+{
+    if (object == Py_None || (PyFloat_Check(object) && isnan(PyFloat_AsDouble(object))))
+        return block_add(block, (hld_text){.fault = MISSING_TEXT}, NULL);
+    PyObject *type = PyType_GetName(Py_TYPE(object));
+    PyObject *reason = type ? PyUnicode_FromFormat("the text is not a string but %U", type) : NULL;
+    const char *fault = reason ? PyUnicode_AsUTF8AndSize(reason, NULL) : NULL;
+    Py_XDECREF(type);
+    if (fault)
+        return block_add(block, (hld_text){.fault = fault}, reason);
+    Py_XDECREF(reason);
+    return false;
+}
+
+static bool add_objects(text_block *block, PyObject *iterator)
+{
+    bool added = true;
+    for (PyObject *object; added && (object = PyIter_Next(iterator)) != NULL;) {
+        added = PyUnicode_Check(object) ? add_string(block, object)
+                : PyBytes_Check(object) ? add_bytes(block, Py_NewRef(object))
+                                        : add_other(block, object);
+        Py_DECREF(object);
+    }
+    return added && !PyErr_Occurred() && block_flush(block);
+}
+
+PyObject *score_texts(PyObject *module, PyObject *args)
+{
+    (void)module;
+    PyObject *capsule, *source, *output;
+    if (!PyArg_ParseTuple(args, "OOO", &capsule, &source, &output))
+        return NULL;
+    if (!PyList_Check(output) && !PyByteArray_Check(output))
+        return PyErr_Format(PyExc_TypeError, "the output must be a list or a bytearray");
+    hld_batch *batch = batch_of(capsule);
+    text_block *block = batch ? block_new(batch, output) : NULL;
+    if (!block)
+        return NULL;
+    bool scored = PyIter_Check(source)           ? add_objects(block, source)
+                  : PyCapsule_CheckExact(source) ? add_arrow_stream(block, source)
+                                                 : add_arrow_array(block, source);
+    block_free(block);
+    return scored ? Py_NewRef(Py_None) : NULL;
+}
