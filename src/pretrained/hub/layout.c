@@ -1,6 +1,7 @@
 #include "pretrained/hub/layout.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@
 #include "text/ascii.h"
 
 #define MODEL_PREFIX "models--"
+#define DEFAULT_REVISION "main"
 #define SNAPSHOTS "/snapshots/"
 
 static bool is_hub_word(slice word)
@@ -30,7 +32,7 @@ bool hub_name_parse(hub_name *out, const char *text)
     slice second = id, first = slice_take(&second, '/');
     bool has_owner = first.n < id.n;
     if (!strchr(text, '@'))
-        revision = slice_of("main");
+        revision = slice_of(DEFAULT_REVISION);
     if (!is_hub_word(first) || (has_owner && !is_hub_word(second)) || !is_hub_word(revision))
         return false;
     snprintf(out->id, sizeof out->id, "%.*s", (int)id.n, id.at);
@@ -38,6 +40,20 @@ bool hub_name_parse(hub_name *out, const char *text)
     snprintf(out->folder, sizeof out->folder, MODEL_PREFIX "%.*s%s%.*s", (int)first.n, first.at,
              has_owner ? "--" : "", (int)second.n, second.at);
     return true;
+}
+
+bool read_ref(char *commit, slice model_folder, const char *revision)
+{
+    char path[PATH_MAX], text[2 * COMMIT_DIGITS];
+    snprintf(path, sizeof path, "%.*s/refs/%s", (int)model_folder.n, model_folder.at, revision);
+    int ref = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (ref < 0)
+        return false;
+    ssize_t length = read(ref, text, sizeof text);
+    close(ref);
+    slice digits = slice_trim((slice){text, (size_t)MAX(length, 0)});
+    snprintf(commit, COMMIT_DIGITS + 1, "%.*s", (int)digits.n, digits.at);
+    return is_digest(digits, COMMIT_DIGITS);
 }
 
 bool hub_name_of_path(buffer *out, const char *path)
@@ -51,6 +67,11 @@ bool hub_name_of_path(buffer *out, const char *path)
         buffer_add(out, separates ? "/" : c, 1);
         c += separates;
     }
+    char latest[COMMIT_DIGITS + 1];
+    slice rest = slice_of(end + strlen(SNAPSHOTS)), commit = slice_take(&rest, '/');
+    if (!read_ref(latest, (slice){path, (size_t)(end - path)}, DEFAULT_REVISION) ||
+        !slice_is(commit, latest))
+        buffer_printf(out, "@%.*s", (int)commit.n, commit.at);
     return true;
 }
 

@@ -23,7 +23,10 @@ typedef struct {
 /* False unless the text is "[OWNER/]NAME[@REVISION]". The result is safe in paths and URLs. */
 bool hub_name_parse(hub_name *out, const char *text);
 
-/* Appends the hub name of the model whose snapshot holds `path`. False for any other path. */
+/* The commit that a branch or tag of a model's folder is at. commit: [COMMIT_DIGITS + 1] */
+bool read_ref(char *commit, slice model_folder, const char *revision);
+
+/* Appends the hub name of the snapshot that holds `path`. False for any other path. */
 bool hub_name_of_path(buffer *out, const char *path);
 
 /* Whether the text is so many hexadecimal digits, in lower case. */

@@ -86,7 +86,7 @@ static hld_status map(part_file *file, int fd, hld_error *err)
 hld_status part_file_open(part_file *file, const char *folder, const char *name, hld_error *err)
 {
     buffer path = {0};
-    buffer_printf(&path, "%s/%s", folder, name);
+    buffer_printf(&path, "%s%s%s", folder, name ? "/" : "", name ? name : "");
     *file = (part_file){.bytes = slice_of(""), .path = path.at};
     if (path.failed)
         return fail_memory(err);

@@ -10,7 +10,8 @@ typedef struct {
     char *path; /* For messages. */
 } part_file;
 
-/* `name` is relative to the folder. Close the file even where this fails. */
+/* `name` is relative to the folder; with NULL, `folder` is the whole path. Close the file even
+ * where this fails. */
 hld_status part_file_open(part_file *file, const char *folder, const char *name, hld_error *err);
 void part_file_close(part_file *file);
 
