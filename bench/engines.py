@@ -1,0 +1,93 @@
+"""What a million documents cost on each engine, with one task at a time and every row written."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Callable
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import ray
+from datatrove.executor import LocalPipelineExecutor
+from datatrove.pipeline.readers import ParquetReader
+from datatrove.pipeline.writers import ParquetWriter
+from pyspark.sql import SparkSession
+
+import corpus
+import hld.datatrove
+import hld.ray
+import hld.spark
+from harness import WORK, print_table
+
+N_FILES = 4
+INPUT, OUTPUT = WORK.absolute() / "engines-input", WORK.absolute() / "engines-output"
+
+
+def with_pyarrow(scoring: bool) -> None:
+    detector = hld.Detector()
+    for path in INPUT.iterdir():
+        table = pq.read_table(path, use_threads=False)
+        if scoring:
+            table = table.append_column("hld_score", pa.array(detector.score(table["text"])))
+        OUTPUT.mkdir(exist_ok=True)
+        pq.write_table(table, OUTPUT / path.name)
+
+
+def with_datatrove(scoring: bool) -> None:
+    steps = [hld.datatrove.MachineTextFilter(drop=[], fields=["score"])] if scoring else []
+    pipeline = [ParquetReader(str(INPUT)), *steps, ParquetWriter(str(OUTPUT))]
+    LocalPipelineExecutor(pipeline, logging_dir=str(OUTPUT / "logs")).run()
+
+
+def with_ray(scoring: bool) -> None:
+    rows = ray.data.read_parquet(str(INPUT))
+    (hld.ray.detect(rows) if scoring else rows).write_parquet(str(OUTPUT))
+
+
+def with_spark(scoring: bool) -> None:
+    builder = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false")
+    rows = builder.getOrCreate().read.parquet(str(INPUT))
+    (rows.select("*", hld.spark.detect()) if scoring else rows).write.parquet(str(OUTPUT))
+
+
+def seconds(job: Callable[[bool], None], scoring: bool) -> float:
+    shutil.rmtree(OUTPUT, ignore_errors=True)
+    start = time.perf_counter()
+    job(scoring)
+    return time.perf_counter() - start
+
+
+def measure(name: str, job: Callable[[bool], None], n_rows: int) -> list[str]:
+    """The first run starts the engine and its workers, and is left out."""
+    seconds(job, scoring=True)
+    copying, scoring = (seconds(job, scoring) * 1e6 / n_rows for scoring in (False, True))
+    return [name, f"{copying:.0f}", f"{scoring:.0f}", f"{scoring * 1000 / 3600:.0f}"]
+
+
+def main() -> None:
+    os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "SPARK_LOCAL_IP": "127.0.0.1"}
+    os.environ["PYSPARK_PYTHON"] = sys.executable
+    texts = [row["text"] for row in corpus.rows("detectrl/test")]
+    INPUT.mkdir(parents=True, exist_ok=True)
+    for part in range(N_FILES):
+        ids = [f"{part}-{number}" for number in range(len(texts))]
+        table = pa.table({"id": ids, "text": texts})
+        pq.write_table(table, INPUT / f"{part}.parquet", use_dictionary=False)
+    n_rows = N_FILES * len(texts)
+
+    rows = [measure("pyarrow alone", with_pyarrow, n_rows)]
+    rows.append(measure("datatrove", with_datatrove, n_rows))
+    with ray.init("local", num_cpus=1, include_dashboard=False, _node_ip_address="127.0.0.1"):
+        rows.append(measure("Ray Data", with_ray, n_rows))
+    rows.append(measure("Spark", with_spark, n_rows))
+    size = sum(len(text.encode()) for text in texts) / len(texts)
+    print_table(
+        f"Parquet to Parquet, from {n_rows:,} documents of {size:,.0f} bytes",
+        ["Engine", "Seconds a million, copying only", "With hld", "Task-hours a billion"],
+        rows,
+    )
+
+
+if __name__ == "__main__":
+    main()
