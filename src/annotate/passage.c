@@ -32,11 +32,23 @@ const char *stream_name(stream_id id)
     return names[id];
 }
 
+const char *sequence_name(sequence_id id)
+{
+    static const char *const names[N_SEQUENCES] = {[SEQUENCE_PIECE] = "piece",
+                                                   [SEQUENCE_UNIVERSAL_TAG] = "universal",
+                                                   [SEQUENCE_PENN_TAG] = "penn",
+                                                   [SEQUENCE_DEP] = "dep"};
+    return names[id];
+}
+
 void passage_start(passage *p, const char *text, const token *tokens, size_t n)
 {
     p->text = text;
     p->tokens = tokens;
     p->n = n;
+    p->windows.n = 0;
+    for (size_t id = 0; id < N_SEQUENCES; id++)
+        p->sequences[id].n = 0;
     for (size_t id = 0; id < N_STREAMS; id++)
         for (size_t i = 0; i < STREAM_MARGIN; i++)
             p->values[id][i] = p->values[id][STREAM_MARGIN + n + i] = STREAM_BOUNDARY;

@@ -55,12 +55,51 @@ typedef enum {
 
 const char *stream_name(stream_id id);
 
+/* What a pretrained part makes of a passage has a length of its own. Model files refer to
+ * sequences by their names in sequence_name. */
+typedef enum {
+    SEQUENCE_PIECE, /* Subwords. */
+    SEQUENCE_UNIVERSAL_TAG,
+    SEQUENCE_PENN_TAG,
+    SEQUENCE_DEP,
+    N_SEQUENCES
+} sequence_id;
+
+const char *sequence_name(sequence_id id);
+
+typedef struct {
+    size_t n;
+    const uint32_t *symbols; /* [n] */
+    const uint32_t *tokens;  /* [n] the passage's token in which each starts, ascending */
+    size_t n_symbols;        /* Every symbol is below it. */
+} sequence;
+
+/* Unit vectors, each of them its bytes times its scale. */
+typedef struct {
+    const int8_t *bytes; /* [n][width] */
+    const float *scales; /* [n] */
+} embeddings;
+
+typedef struct {
+    uint32_t first, end;
+} token_range;
+
+/* Runs of words, each split into a context and the target that follows it. */
+typedef struct {
+    size_t n, width;
+    embeddings contexts, targets;
+    const uint64_t *keys;      /* [n] equal for equal contexts */
+    const token_range *tokens; /* [n] of the targets */
+} window_list;
+
 #define MAX_TEMPLATES 16
 
 typedef struct {
     const char *text;    /* The clean text that the tokens lie in. */
     const token *tokens; /* [n] */
     size_t n;
+    sequence sequences[N_SEQUENCES];
+    window_list windows;
     uint32_t values[N_STREAMS][STREAM_MARGIN + PASSAGE_CAPACITY + KERNEL_BLOCK + STREAM_MARGIN];
     uint32_t hashes[MAX_TEMPLATES][PASSAGE_CAPACITY + KERNEL_BLOCK]; /* Scratch for any part. */
 } passage;
@@ -70,7 +109,7 @@ static inline uint32_t *stream_of(passage *p, stream_id id)
     return p->values[id] + STREAM_MARGIN;
 }
 
-/* Points the passage at up to PASSAGE_CAPACITY tokens, and sets its margins. */
+/* Points the passage at up to PASSAGE_CAPACITY tokens, sets its margins, and empties the rest. */
 void passage_start(passage *p, const char *text, const token *tokens, size_t n);
 
 /* How many of the remaining tokens make the next passage. tokens: [n_remaining] */

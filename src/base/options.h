@@ -8,6 +8,8 @@
 
 /* Limits of the published HLD method's settings, in options and in model files alike. */
 #define MAX_ORDER 12
+#define LEAST_SMOOTHING 1e-12
+#define LEAST_TEMPERATURE 1e-3
 #define MAX_NEIGHBOURS 64
 #define MAX_PROBED_LISTS 256
 #define MAX_LISTS 65536

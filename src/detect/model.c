@@ -7,13 +7,14 @@
 #include "annotate/spelling.h"
 #include "base/error.h"
 #include "detect/shipped.h"
+#include "levels/counts.h"
 #include "levels/ngrams.h"
 #include "semantic/vectors.h"
 #include "syntax/tagger.h"
 
 static const annotator_kind *const annotator_kinds[] = {
     &spelling_annotator, &tagger_annotator, &vectors_annotator, &discourse_annotator, NULL};
-static const level_kind *const level_kinds[] = {&ngram_level, NULL};
+static const level_kind *const level_kinds[] = {&ngram_level, &count_level, NULL};
 static const combiner_kind *const combiner_kinds[] = {&linear_combiner, NULL};
 
 /* Sets `found` to the kind in `kinds` that has the name `wanted`, if there is one. */
@@ -84,6 +85,11 @@ static hld_status open_levels(hld_model *model, hld_error *err)
         TRY(model_file_text(&kind_name, &model->file, part, "kind", err));
         const level_kind *kind = NULL;
         FIND_KIND(kind, level_kinds, slice_of(kind_name));
+        if (!kind) {
+            const void *more;
+            TRY(pretrained_export(&more, "hld_pretrained_levels", err));
+            FIND_KIND(kind, (const level_kind *const *)more, slice_of(kind_name));
+        }
         if (!kind)
             return fail_unknown_part(model, slice_of(kind_name), err);
         model->levels[i].kind = kind;
@@ -144,14 +150,18 @@ hld_status hld_model_open(const char *name, const hld_options *options, hld_mode
     return hand_over(out, status ? status : open_parts(model, options_or_defaults(options), err));
 }
 
-hld_status model_open_annotators(hld_model **out, slice image, const hld_options *options,
+hld_status model_open_unfinished(hld_model **out, slice image, const hld_options *options,
                                  hld_error *err)
 {
     hld_model *model = *out = calloc(1, sizeof *model);
     if (!model)
         return fail_memory(err);
     hld_status status = model_file_view(&model->file, image, "the new model", err);
-    return hand_over(out, status ? status : open_annotators(model, options, err));
+    if (status == HLD_OK)
+        status = open_annotators(model, options, err);
+    if (status == HLD_OK && model_file_has(&model->file, "model", "levels", SECTION_TEXT))
+        status = open_levels(model, err);
+    return hand_over(out, status);
 }
 
 void hld_model_close(hld_model *model)

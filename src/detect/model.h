@@ -49,8 +49,9 @@ double score_passage(double *parts, double *evidence, const hld_model *model, pa
 /* Names in a model are letters, digits, "-", "_" and ".", so that any output can hold them. */
 bool is_plain_name(slice name, size_t max_length);
 
-/* A model that can only annotate, for training. The image must outlive it. */
-hld_status model_open_annotators(hld_model **out, slice image, const hld_options *options,
+/* For training: a model that can annotate and, once it has levels, measure a passage. The image
+ * must outlive it. */
+hld_status model_open_unfinished(hld_model **out, slice image, const hld_options *options,
                                  hld_error *err);
 
 #endif

@@ -49,6 +49,22 @@ static void add_count(listing *l, const char *key, size_t count)
     buffer_add_count(&l->out, count);
 }
 
+static bool is_setting(section number)
+{
+    slice name = slice_of(number.name), part = slice_take(&name, '.');
+    return isfinite(*(const double *)number.items) && !slice_is(part, "calibration") &&
+           !slice_is(part, MACHINE_SCORES_PART);
+}
+
+static void add_setting(listing *l, const char *key, double number)
+{
+    add_key(l, key);
+    if (number >= 0 && number < UINT32_MAX && number == floor(number))
+        buffer_add_count(&l->out, (size_t)number);
+    else
+        buffer_add_exact(&l->out, number);
+}
+
 static void add_thresholds(listing *l, const calibration *c, double fpr)
 {
     add_count(l, "calibration.texts", (size_t)fabs(c->n_texts));
@@ -74,6 +90,8 @@ static hld_status describe(job *j, const hld_model *model, hld_error *err)
         section s = model_file_section(&model->file, i);
         if (s.type == SECTION_TEXT)
             add_text(&l, strncmp(s.name, "model.", 6) ? s.name : s.name + 6, s.items);
+        else if (s.type == SECTION_F64 && s.count == 1 && is_setting(s))
+            add_setting(&l, s.name, *(const double *)s.items);
     }
     add_thresholds(&l, &model->calibration, j->options->fpr);
     buffer_puts(&l.out, l.json ? "}\n" : "\n");

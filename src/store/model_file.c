@@ -199,6 +199,24 @@ hld_status model_file_numbers(const double **out, const model_file *file, const 
     return sound ? HLD_OK : fail_damaged(err, file, part, field);
 }
 
+hld_status model_file_setting(double *out, const model_file *file, const char *part,
+                              const char *field, double least, double most, hld_error *err)
+{
+    const double *number;
+    TRY(model_file_numbers(&number, file, part, field, 1, err));
+    *out = *number;
+    return *out >= least && *out <= most ? HLD_OK : fail_damaged(err, file, part, field);
+}
+
+hld_status model_file_items(const void **out, const model_file *file, const char *part,
+                            const char *field, section_type type, size_t count, hld_error *err)
+{
+    section found;
+    TRY(model_file_get(&found, file, part, field, type, err));
+    *out = found.items;
+    return found.count == count ? HLD_OK : fail_damaged(err, file, part, field);
+}
+
 hld_status model_file_table(const void **out, uint32_t *row_mask, const model_file *file,
                             const char *part, const char *field, section_type type, size_t width,
                             hld_error *err)

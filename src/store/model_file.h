@@ -59,6 +59,14 @@ hld_status model_file_text(const char **out, const model_file *file, const char 
 hld_status model_file_numbers(const double **out, const model_file *file, const char *part,
                               const char *field, size_t count, hld_error *err);
 
+/* One number within those limits. */
+hld_status model_file_setting(double *out, const model_file *file, const char *part,
+                              const char *field, double least, double most, hld_error *err);
+
+/* Exactly `count` items. */
+hld_status model_file_items(const void **out, const model_file *file, const char *part,
+                            const char *field, section_type type, size_t count, hld_error *err);
+
 /* A table of rows of `width` items, whose number of rows is a power of two: `*row_mask` + 1. */
 hld_status model_file_table(const void **out, uint32_t *row_mask, const model_file *file,
                             const char *part, const char *field, section_type type, size_t width,

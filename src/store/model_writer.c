@@ -34,6 +34,12 @@ void model_writer_add(model_writer *writer, const char *part, const char *field,
     add_section(writer, name, type, items, count);
 }
 
+void model_writer_add_number(model_writer *writer, const char *part, const char *field,
+                             double number)
+{
+    model_writer_add(writer, part, field, SECTION_F64, &number, 1);
+}
+
 void model_writer_add_text(model_writer *writer, const char *part, const char *field,
                            const char *text)
 {

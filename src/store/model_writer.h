@@ -14,6 +14,8 @@ void model_writer_add(model_writer *writer, const char *part, const char *field,
                       const void *items, size_t count);
 void model_writer_add_text(model_writer *writer, const char *part, const char *field,
                            const char *text);
+void model_writer_add_number(model_writer *writer, const char *part, const char *field,
+                             double number);
 
 /* Copies every section of one part from another file, and says whether there were any. */
 bool model_writer_copy_part(model_writer *writer, const model_file *from, const char *part);

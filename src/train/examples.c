@@ -8,7 +8,6 @@
 static void encode_example(buffer *out, const example_set *set, passage *p, example e)
 {
     size_t header = out->n;
-    e.words = (uint32_t)count_words(p->tokens, p->n);
     buffer_add(out, &e, sizeof e);
     for (size_t level = 0; level < set->n_levels; level++) {
         const ngram_features *features = &set->features[level];
@@ -30,14 +29,10 @@ static void encode_example(buffer *out, const example_set *set, passage *p, exam
 void examples_encode(buffer *out, const example_set *set, analysis *a, training_text text)
 {
     size_t header = out->n;
-    text.digest = analysis_digest(a);
-    text.group = text.group ? text.group : text.digest;
     buffer_add(out, &text, sizeof text);
     piece_walk walk = {.analysis = a, .with_excerpts = !text.machine};
-    for (passage *p; (p = next_piece(&walk)) != NULL; text.n_examples++) {
-        float share = walk.at_excerpt ? 0 : (float)p->n / (float)a->list.tokens.n;
-        encode_example(out, set, p, (example){.share = share, .excerpt = walk.at_excerpt});
-    }
+    for (passage *p; (p = next_piece(&walk)) != NULL; text.n_pieces++)
+        encode_example(out, set, p, (example){.piece = describe_piece(&walk, p)});
     text.assessable = walked_text_is_assessable(&walk);
     if (!out->failed)
         memcpy(out->at + header, &text, sizeof text);
@@ -54,21 +49,14 @@ const uint32_t *example_slots(const example *e, size_t level)
 static bool add_text(example_set *set, slice *rest)
 {
     training_text text;
-    uint32_t number;
+    bool is_new;
     slice_read(&text, rest, sizeof text);
-    if (!string_set_add(&set->digests, (slice){(char *)&text.digest, sizeof text.digest}, &number))
+    if (!text_set_add(&is_new, &set->texts, text))
         return false;
-    bool is_new = number == set->texts.n;
-    set->n_in_class[text.machine] += is_new;
-    set->n_repeats += !is_new;
-    set->n_conflicts += !is_new && set->texts.at[number].machine != text.machine;
-    set->n_assessable_humans += is_new && text.assessable && !text.machine;
-    if (is_new && !array_push(&set->texts, text))
-        return false;
-    for (size_t i = 0; i < text.n_examples; i++) {
+    for (size_t i = 0; i < text.n_pieces; i++) {
         example e;
         slice_read(&e, rest, sizeof e);
-        e.text = number;
+        e.piece.text = (uint32_t)set->texts.n - 1;
         e.slots = (const uint32_t *)rest->at;
         slice_cut(rest, (size_t)(example_slots(&e, set->n_levels) - e.slots) * sizeof *e.slots);
         if (is_new && !array_push(&set->examples, e))
@@ -97,7 +85,6 @@ void examples_free(example_set *set)
     for (size_t i = 0; i < set->blocks.n; i++)
         free(set->blocks.at[i]);
     free(set->blocks.at);
-    free(set->texts.at);
     free(set->examples.at);
-    string_set_free(&set->digests);
+    text_set_free(&set->texts);
 }

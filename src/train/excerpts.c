@@ -34,6 +34,14 @@ passage *next_piece(piece_walk *walk)
     return p;
 }
 
+text_piece describe_piece(const piece_walk *walk, const passage *p)
+{
+    float share = (float)p->n / (float)walk->analysis->list.tokens.n;
+    return (text_piece){.words = (uint32_t)count_words(p->tokens, p->n),
+                        .share = walk->at_excerpt ? 0 : share,
+                        .excerpt = walk->at_excerpt};
+}
+
 bool walked_text_is_assessable(const piece_walk *walk)
 {
     return is_assessable(&walk->whole, walk->analysis->list.n_words);

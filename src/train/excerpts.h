@@ -5,6 +5,7 @@
 
 #include "detect/analysis.h"
 #include "detect/screen.h"
+#include "train/texts.h"
 
 /* Set the first two members and zero the rest. */
 typedef struct {
@@ -21,6 +22,9 @@ typedef struct {
 /* The next passage or excerpt, annotated as a text of its own; NULL after the last. Excerpts are a
  * half, a quarter and an eighth, while long enough, and a passage always gives the same ones. */
 passage *next_piece(piece_walk *walk);
+
+/* Of the piece that next_piece has just given. Leaves `text` 0. */
+text_piece describe_piece(const piece_walk *walk, const passage *p);
 
 /* After the last piece: whether the text would get a verdict. */
 bool walked_text_is_assessable(const piece_walk *walk);

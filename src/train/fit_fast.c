@@ -5,46 +5,34 @@
 
 #include <math.h>
 #include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/workers.h"
-#include "train/fit_calibration.h"
 #include "train/fit_combiner.h"
 #include "train/fit_ratio.h"
 #include "train/folds.h"
-#include "train/metrics.h"
+#include "train/held_out.h"
 
-static const level_design level_designs[] = {
-    {"word",
-     "form, lower[-1] lower, suffix3, skeleton[-2] skeleton[-1] skeleton, "
-     "skeleton[-3] skeleton[-2] skeleton[-1] skeleton",
-     20},
-    {"pos",
-     "tag[-1] tag, tag[-2] tag[-1] tag, tag[-3] tag[-2] tag[-1] tag, tag[-1] lower, pace tag", 19},
-    {"dep", "dep[-2] dep[-1] dep, lower dep, word-before tag dep, rhythm dep, pace dep", 19},
-    {"semantic", "cluster[-1] cluster, cluster echo, echo[-1] echo tag, repeat tag", 18},
+typedef struct {
+    const char *templates;
+    unsigned slot_bits;
+} level_design;
+
+static const level_design level_designs[N_HLD_LEVELS] = {
+    [LEVEL_WORD] = {"form, lower[-1] lower, suffix3, skeleton[-2] skeleton[-1] skeleton, "
+                    "skeleton[-3] skeleton[-2] skeleton[-1] skeleton",
+                    20},
+    [LEVEL_POS] =
+        {"tag[-1] tag, tag[-2] tag[-1] tag, tag[-3] tag[-2] tag[-1] tag, tag[-1] lower, pace tag",
+         19},
+    [LEVEL_DEP] = {"dep[-2] dep[-1] dep, lower dep, word-before tag dep, rhythm dep, pace dep", 19},
+    [LEVEL_SEMANTIC] = {"cluster[-1] cluster, cluster echo, echo[-1] echo tag, repeat tag", 18},
 };
 
-hld_status choose_fast_levels(fast_training *t, const char *list, const kernel_set *kernels,
-                              hld_error *err)
+hld_status prepare_fast_levels(fast_training *t, const kernel_set *kernels, hld_error *err)
 {
-    bool wanted[COUNT_OF(level_designs)] = {false};
-    for (slice rest = slice_of(list ? list : ""); rest.n > 0;) {
-        slice name = slice_trim(slice_take(&rest, ','));
-        size_t i = 0;
-        while (i < COUNT_OF(level_designs) && !slice_is(name, level_designs[i].name))
-            i++;
-        if (i == COUNT_OF(level_designs))
-            return fail(err, HLD_ERR_ARGUMENT,
-                        "--levels takes some of word,pos,dep,semantic, not \"%s\"", list);
-        wanted[i] = true;
-    }
-    for (size_t i = 0; i < COUNT_OF(level_designs); i++) {
-        if (list && !wanted[i])
-            continue;
-        const level_design *design = t->designs[t->examples.n_levels] = &level_designs[i];
+    for (size_t i = 0; i < t->levels.n; i++) {
+        const level_design *design = &level_designs[t->levels.at[i]];
         ngram_features *features = &t->examples.features[t->examples.n_levels++];
         features->kernels = kernels;
         features->slot_mask = (1u << design->slot_bits) - 1;
@@ -88,7 +76,7 @@ static double mean_weight(const fitting *f, size_t level, size_t slot)
 
 static hld_status add_level(model_writer *writer, const fitting *f, size_t level, hld_error *err)
 {
-    const level_design *design = f->training->designs[level];
+    const char *part = level_name(f->training->levels.at[level]);
     size_t n_slots = (size_t)f->set->features[level].slot_mask + 1;
     int8_t *weights = malloc(n_slots * sizeof *weights);
     if (!weights)
@@ -98,10 +86,11 @@ static hld_status add_level(model_writer *writer, const fitting *f, size_t level
         unit = fmax(unit, fabs(mean_weight(f, level, slot)) / INT8_MAX);
     for (size_t slot = 0; slot < n_slots; slot++)
         weights[slot] = (int8_t)(unit > 0 ? lround(mean_weight(f, level, slot) / unit) : 0);
-    model_writer_add_text(writer, design->name, "kind", ngram_level.name);
-    model_writer_add_text(writer, design->name, "templates", design->templates);
-    model_writer_add(writer, design->name, "weights", SECTION_I8, weights, n_slots);
-    model_writer_add(writer, design->name, "unit", SECTION_F64, &unit, 1);
+    model_writer_add_text(writer, part, "kind", ngram_level.name);
+    model_writer_add_text(writer, part, "templates",
+                          level_designs[f->training->levels.at[level]].templates);
+    model_writer_add(writer, part, "weights", SECTION_I8, weights, n_slots);
+    model_writer_add_number(writer, part, "unit", unit);
     free(weights);
     return HLD_OK;
 }
@@ -114,7 +103,7 @@ static void add_combiner(model_writer *writer, fitting *f)
     for (size_t i = 0; i < f->set->examples.n; i++) {
         const example *e = &f->set->examples.at[i];
         f->held_out[i].machine = text_of(f->set, e)->machine;
-        f->held_out[i].weight = text_of(f->set, e)->weight * e->share;
+        f->held_out[i].weight = text_of(f->set, e)->weight * e->piece.share;
     }
     f->combined = fit_level_weights(f->held_out, f->set->examples.n, n_levels);
 
@@ -137,73 +126,42 @@ static double held_out_score(const fitting *f, size_t example_index)
     return score;
 }
 
-static hld_status add_calibration(model_writer *writer, const fitting *f, hld_error *err)
+static hld_status add_held_out(model_writer *writer, const fitting *f, bool by_source,
+                               hld_error *err)
 {
-    human_score *scores = malloc(f->set->examples.n * sizeof *scores);
-    if (!scores)
+    size_t n = f->set->examples.n;
+    text_piece *pieces = malloc(n * sizeof *pieces);
+    if (!pieces)
         return fail_memory(err);
-    /* Texts that get no verdict need no threshold, but serve where there are no others. */
-    bool any = f->set->n_assessable_humans < MIN_TEXTS_PER_CLASS;
-    size_t n = 0, n_texts = any ? f->set->n_in_class[0] : f->set->n_assessable_humans;
-    for (size_t i = 0; i < f->set->examples.n; i++) {
-        const example *e = &f->set->examples.at[i];
-        if (!text_of(f->set, e)->machine && (any || text_of(f->set, e)->assessable))
-            scores[n++] = (human_score){.words = e->words,
-                                        .score = held_out_score(f, i),
-                                        .source = text_of(f->set, e)->source,
-                                        .excerpt = e->excerpt};
+    for (size_t i = 0; i < n; i++) {
+        pieces[i] = f->set->examples.at[i].piece;
+        pieces[i].score = held_out_score(f, i);
     }
-    hld_status status = fit_calibration(writer, scores, n, n_texts, err);
-    free(scores);
+    held_out_summary *summary = f->training->summary;
+    hld_status status = fit_to_held_out(summary, writer, &f->set->texts, pieces, n, err);
+    free(pieces);
+    buffer_printf(&summary->words, " %s; weights", by_source ? "sources" : "texts");
+    for (size_t level = 0; level < f->set->n_levels; level++)
+        buffer_printf(&summary->words, " %s %.2f", level_name(f->training->levels.at[level]),
+                      f->combined.weights[level]);
     return status;
-}
-
-static hld_status add_summary(model_writer *writer, const fitting *f, bool by_source,
-                              hld_error *err)
-{
-    const example_set *set = f->set;
-    outcome *outcomes = calloc(set->texts.n, sizeof *outcomes);
-    if (!outcomes)
-        return fail_memory(err);
-    for (size_t i = 0; i < set->examples.n; i++) {
-        const example *e = &set->examples.at[i];
-        outcomes[e->text].machine = f->held_out[i].machine;
-        outcomes[e->text].score += e->share * held_out_score(f, i);
-    }
-    char *summary = f->training->summary;
-    size_t size = sizeof f->training->summary;
-    size_t used = (size_t)snprintf(
-        summary, size, "%zu human and %zu machine texts; AUROC %.2f on held-out %s; weights",
-        set->n_in_class[0], set->n_in_class[1], 100 * auroc(outcomes, set->texts.n),
-        by_source ? "sources" : "texts");
-    for (size_t level = 0; level < set->n_levels && used < size; level++)
-        used += (size_t)snprintf(summary + used, size - used, " %s %.2f",
-                                 f->training->designs[level]->name, f->combined.weights[level]);
-    model_writer_add_text(writer, "model", "training", summary);
-    free(outcomes);
-    return HLD_OK;
 }
 
 static hld_status fit(model_writer *writer, fitting *f, bool by_source, hld_error *err)
 {
     size_t n_levels = f->set->n_levels;
     TRY(run_tasks(fit_one_fold, f, n_levels * N_FOLDS, f->training->n_workers, err));
-    char names[MAX_LEVELS * LEVEL_NAME_SIZE];
-    for (size_t level = 0, used = 0; level < n_levels; level++)
-        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", level ? " " : "",
-                                 f->training->designs[level]->name);
-    model_writer_add_text(writer, "model", "levels", names);
+    add_level_names(writer, &f->training->levels);
     for (size_t level = 0; level < n_levels; level++)
         TRY(add_level(writer, f, level, err));
     add_combiner(writer, f);
-    TRY(add_calibration(writer, f, err));
-    return add_summary(writer, f, by_source, err);
+    return add_held_out(writer, f, by_source, err);
 }
 
 hld_status fit_fast(model_writer *writer, fast_training *t, hld_error *err)
 {
     bool by_source = false;
-    TRY(make_folds(&by_source, &t->examples, err));
+    TRY(make_folds(&by_source, &t->examples.texts, err));
     fitting f = {.training = t,
                  .set = &t->examples,
                  .held_out = calloc(t->examples.examples.n, sizeof *f.held_out)};

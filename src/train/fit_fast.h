@@ -5,15 +5,12 @@
 
 #include "store/model_writer.h"
 #include "train/examples.h"
-
-typedef struct {
-    const char *name, *templates;
-    unsigned slot_bits;
-} level_design;
+#include "train/held_out.h"
+#include "train/level_list.h"
 
 typedef struct {
     example_set examples;
-    const level_design *designs[MAX_LEVELS];
+    level_list levels;
     double cost;
     size_t n_workers;
 
@@ -21,12 +18,11 @@ typedef struct {
     hld_status (*progress)(void *context, size_t done, size_t total, hld_error *err);
     void *context;
 
-    char summary[256]; /* Set by fit_fast: what the held-out scores show. */
+    held_out_summary *summary; /* Filled by fit_fast. */
 } fast_training;
 
-/* Readies the examples for the levels in a list such as "word,pos", or for all with NULL. */
-hld_status choose_fast_levels(fast_training *t, const char *list, const kernel_set *kernels,
-                              hld_error *err);
+/* Readies the examples for the levels. */
+hld_status prepare_fast_levels(fast_training *t, const kernel_set *kernels, hld_error *err);
 
 /* Adds the levels, the combiner and the calibration, fitted to the examples. */
 hld_status fit_fast(model_writer *writer, fast_training *t, hld_error *err);

@@ -47,7 +47,7 @@ static float norm_of(size_t n_slots)
 
 static bool is_fitted(const problem *p, const example *e)
 {
-    return !e->excerpt && text_of(p->set, e)->fold != p->held_out_fold;
+    return !e->piece.excerpt && text_of(p->set, e)->fold != p->held_out_fold;
 }
 
 /* A feature's scale is its inverse document frequency, raised where the classes' counts differ.
@@ -90,7 +90,7 @@ static bool set_scales(problem *p)
 /* A long text counts for more than a short one, but not in proportion. */
 static double importance(const example_set *set, const example *e)
 {
-    return text_of(set, e)->weight * sqrtf(e->share);
+    return text_of(set, e)->weight * sqrtf(e->piece.share);
 }
 
 /* The two classes weigh the same in all, and the typical text weighs 1. */

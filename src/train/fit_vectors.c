@@ -83,7 +83,8 @@ static hld_status fit(model_writer *writer, trainer *t, hld_error *err)
     /* The root of a word's frequency by Zipf's law, so that common words get finer clusters. */
     for (size_t i = 0; i < n; i++)
         t->weights[i] = 1 / sqrtf((float)i + 100);
-    if (!kmeans(t->centroids, t->clusters, t->vectors.at, t->weights, n, dimensions, N_CLUSTERS))
+    if (!kmeans(t->centroids, t->clusters, t->vectors.at, t->weights, n, dimensions, N_CLUSTERS,
+                &(clustering){0}))
         return fail_memory(err);
     for (size_t i = 0; i < n; i++) {
         uint32_t *cell = free_cell(t->cells, n_cells, t->keys.at[i]);

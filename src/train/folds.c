@@ -1,6 +1,7 @@
 #include "train/folds.h"
 
 #include "base/error.h"
+#include "base/random.h"
 
 /* Texts that stay together. */
 typedef struct {
@@ -19,13 +20,13 @@ static int by_falling_size(const void *a, const void *b)
 
 /* Gives each unit, largest first, to the fold that has least of its classes. Returns the
  * greatest share of a class that any fold has. folds: [n] by unit number */
-static double deal(uint8_t *folds, unit *units, size_t n)
+static double deal(uint8_t *folds, unit *units, size_t n, size_t n_folds)
 {
     double held[N_FOLDS][2] = {0}, most = 0;
     qsort(units, n, sizeof *units, by_falling_size);
     for (const unit *u = units; u < units + n; u++) {
         uint8_t best = 0;
-        for (uint8_t fold = 1; fold < N_FOLDS; fold++)
+        for (uint8_t fold = 1; fold < n_folds; fold++)
             if ((held[fold][0] - held[best][0]) * u->shares[0] <
                 (held[best][1] - held[fold][1]) * u->shares[1])
                 best = fold;
@@ -37,29 +38,36 @@ static double deal(uint8_t *folds, unit *units, size_t n)
     return most;
 }
 
-/* `*fair` says whether every fit is left at least half of each class. */
-static hld_status fold_by(bool *fair, example_set *set, bool by_source, hld_error *err)
+typedef struct {
+    size_t n_folds;
+    bool by_source;
+    uint64_t shuffle;  /* Unless 0, orders the units of one size at random. */
+    double fair_share; /* The most of a class that one fold may have. */
+} dealing;
+
+static hld_status fold_by(bool *fair, text_set *set, dealing how, hld_error *err)
 {
-    size_t n = set->texts.n;
+    size_t n = set->n;
     string_set keys = {0};
     unit *units = calloc(n, sizeof *units);
     uint32_t *numbers = malloc(n * sizeof *numbers);
     uint8_t *folds = calloc(n, 1);
     bool ok = units && numbers && folds;
     for (size_t i = 0; ok && i < n; i++) {
-        const training_text *text = &set->texts.at[i];
-        uint64_t key = by_source ? text->source : text->group;
+        const training_text *text = &set->at[i];
+        uint64_t key = how.by_source ? text->source : text->group;
         if ((ok = string_set_add(&keys, (slice){(char *)&key, sizeof key}, &numbers[i]))) {
             unit *u = &units[numbers[i]];
-            u->key = key;
+            uint64_t random = key + how.shuffle;
+            u->key = how.shuffle ? random_next(&random) : key;
             u->number = numbers[i];
             u->shares[text->machine] += 1 / (double)set->n_in_class[text->machine];
         }
     }
     if (ok) {
-        *fair = deal(folds, units, string_set_count(&keys)) <= 0.5;
+        *fair = deal(folds, units, string_set_count(&keys), how.n_folds) <= how.fair_share;
         for (size_t i = 0; i < n; i++)
-            set->texts.at[i].fold = folds[numbers[i]];
+            set->at[i].fold = folds[numbers[i]];
     }
     string_set_free(&keys);
     free(units);
@@ -69,12 +77,12 @@ static hld_status fold_by(bool *fair, example_set *set, bool by_source, hld_erro
 }
 
 /* Gives all of a group the source of its first text, so that folds by source keep it whole. */
-static hld_status settle_sources(example_set *set, hld_error *err)
+static hld_status settle_sources(text_set *set, hld_error *err)
 {
     string_set groups = {0};
-    uint64_t *sources = calloc(set->texts.n, sizeof *sources);
+    uint64_t *sources = calloc(set->n, sizeof *sources);
     bool ok = sources != NULL;
-    for (training_text *text = set->texts.at; ok && text < set->texts.at + set->texts.n; text++) {
+    for (training_text *text = set->at; ok && text < set->at + set->n; text++) {
         uint32_t number = 0;
         size_t n_before = string_set_count(&groups);
         ok = string_set_add(&groups, (slice){(char *)&text->group, sizeof text->group}, &number);
@@ -87,7 +95,7 @@ static hld_status settle_sources(example_set *set, hld_error *err)
     return ok ? HLD_OK : fail_memory(err);
 }
 
-static hld_status check_size(const example_set *set, hld_error *err)
+static hld_status check_size(const text_set *set, hld_error *err)
 {
     size_t humans = set->n_in_class[0], machines = set->n_in_class[1];
     if ((humans == 0) != (machines == 0))
@@ -103,18 +111,27 @@ static hld_status check_size(const example_set *set, hld_error *err)
     return HLD_OK;
 }
 
-hld_status make_folds(bool *by_source, example_set *set, hld_error *err)
+static hld_status fold_by_group(text_set *set, dealing how, hld_error *err)
 {
     bool fair = false;
-    TRY(check_size(set, err));
-    TRY(settle_sources(set, err));
-    TRY(fold_by(by_source, set, true, err));
-    if (*by_source)
-        return HLD_OK;
-    TRY(fold_by(&fair, set, false, err));
+    TRY(fold_by(&fair, set, how, err));
     if (!fair)
         return fail(err, HLD_ERR_INPUT,
                     "too few groups: one value of the field \"group\" has over half of a class, so "
                     "it cannot be held out; give related texts a group and the rest none");
     return HLD_OK;
+}
+
+hld_status make_folds(bool *by_source, text_set *set, hld_error *err)
+{
+    TRY(check_size(set, err));
+    TRY(settle_sources(set, err));
+    TRY(fold_by(by_source, set, (dealing){N_FOLDS, true, 0, 0.5}, err));
+    return *by_source ? HLD_OK : fold_by_group(set, (dealing){N_FOLDS, false, 0, 0.5}, err);
+}
+
+hld_status make_halves(text_set *set, uint64_t seed, hld_error *err)
+{
+    TRY(check_size(set, err));
+    return fold_by_group(set, (dealing){2, false, seed + 1, 0.75}, err);
 }

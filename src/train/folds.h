@@ -2,7 +2,7 @@
 #ifndef HLD_TRAIN_FOLDS_H
 #define HLD_TRAIN_FOLDS_H
 
-#include "train/examples.h"
+#include "train/texts.h"
 
 #define N_FOLDS 10
 #define MIN_TEXTS_PER_CLASS 20
@@ -10,6 +10,9 @@
 /* Sets each text's fold. Folds hold whole sources unless one has most of a class, because errors on
  * a source that was never seen are the ones that users meet; otherwise they hold whole groups.
  * Refuses a set that is too small. */
-hld_status make_folds(bool *by_source, example_set *set, hld_error *err);
+hld_status make_folds(bool *by_source, text_set *set, hld_error *err);
+
+/* The same for two folds of whole groups, at random. */
+hld_status make_halves(text_set *set, uint64_t seed, hld_error *err);
 
 #endif

@@ -44,19 +44,21 @@ static uint32_t nearest(const float *centroids, const float *vector, size_t dime
 }
 
 bool kmeans(float *centroids, uint32_t *clusters, const float *vectors, const float *weights,
-            size_t n, size_t dimensions, size_t k)
+            size_t n, size_t dimensions, size_t k, const clustering *how)
 {
     bool *occupied = malloc(k * sizeof *occupied);
     if (!occupied)
         return false;
-    uint64_t random = 0;
-    for (size_t iteration = 0; iteration < ITERATIONS; iteration++) {
+    uint64_t random = how->seed;
+    bool ok = true;
+    for (size_t iteration = 0; ok && iteration < ITERATIONS; iteration++) {
         memset(centroids, 0, k * dimensions * sizeof *centroids);
         memset(occupied, 0, k * sizeof *occupied);
         for (size_t i = 0; iteration > 0 && i < n; i++) {
             occupied[clusters[i]] = true;
+            float weight = weights ? weights[i] : 1;
             for (size_t d = 0; d < dimensions; d++)
-                centroids[clusters[i] * dimensions + d] += weights[i] * vectors[i * dimensions + d];
+                centroids[clusters[i] * dimensions + d] += weight * vectors[i * dimensions + d];
         }
         /* An empty cluster, as all are at first, starts from a random vector. */
         for (size_t c = 0; c < k; c++) {
@@ -66,9 +68,11 @@ bool kmeans(float *centroids, uint32_t *clusters, const float *vectors, const fl
                        dimensions * sizeof *centroid);
             make_unit(centroid, dimensions);
         }
-        for (size_t i = 0; i < n; i++)
+        if (how->assign)
+            ok = how->assign(how->context, clusters, centroids);
+        for (size_t i = 0; !how->assign && i < n; i++)
             clusters[i] = nearest(centroids, vectors + i * dimensions, dimensions, k);
     }
     free(occupied);
-    return true;
+    return ok;
 }

@@ -9,9 +9,18 @@
 /* Leaves a zero vector as it is. */
 void make_unit(float *vector, size_t dimensions);
 
-/* False when out of memory. centroids: [k][dimensions], clusters and weights: [n],
- * vectors: [n][dimensions] */
+/* A zeroed one compares every vector with every centroid in plain loops. */
+typedef struct {
+    uint64_t seed;
+
+    /* Unless NULL, a faster way to set each vector's cluster to its nearest centroid. */
+    bool (*assign)(void *context, uint32_t *clusters, const float *centroids);
+    void *context;
+} clustering;
+
+/* Without `weights`, all count alike. False when out of memory. centroids: [k][dimensions],
+ * clusters and weights: [n], vectors: [n][dimensions] */
 bool kmeans(float *centroids, uint32_t *clusters, const float *vectors, const float *weights,
-            size_t n, size_t dimensions, size_t k);
+            size_t n, size_t dimensions, size_t k, const clustering *how);
 
 #endif

@@ -43,7 +43,8 @@ TEST(a_threshold_is_interpolated_by_length_and_rate)
         thresholds[0][i] = -log10(calibration_rate(i));
         thresholds[1][i] = thresholds[0][i] + 10;
     }
-    const calibration c = {2, (const double[]){100, 400}, &thresholds[0][0], NULL, 1000};
+    const calibration c = {.human = {2, (const double[]){100, 400}, NULL},
+                           .thresholds = &thresholds[0][0]};
     assert_near(calibration_threshold(&c, 50, 0.001), 3, 1e-12);
     assert_near(calibration_threshold(&c, 200, 0.002), 5 - log10(0.002), 1e-12);
     assert_near(calibration_threshold(&c, 9000, 1e-30), 20, 1e-12);
@@ -75,7 +76,8 @@ TEST(the_ratio_is_the_optimum_of_its_loss)
     example examples[4];
     for (uint32_t i = 0; i < 4; i++) {
         texts[i] = (training_text){.weight = 1, .machine = i % 2};
-        examples[i] = (example){.text = i, .share = 1, .n_slots = {1}, .slots = slots + i % 2};
+        examples[i] =
+            (example){.piece = {.text = i, .share = 1}, .n_slots = {1}, .slots = slots + i % 2};
     }
     const example_set set = {.n_levels = 1,
                              .features = {{.slot_mask = 3}},
@@ -95,7 +97,7 @@ TEST(kmeans_parts_two_directions)
     const float weights[] = {1, 1, 1, 1};
     float centroids[4];
     uint32_t clusters[4];
-    assert_true(kmeans(centroids, clusters, &vectors[0][0], weights, 4, 2, 2));
+    assert_true(kmeans(centroids, clusters, &vectors[0][0], weights, 4, 2, 2, &(clustering){0}));
     assert_true(clusters[0] == clusters[2] && clusters[1] == clusters[3]);
     assert_true(clusters[0] != clusters[1]);
 }

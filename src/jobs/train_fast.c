@@ -1,0 +1,40 @@
+/* hld train --method fast */
+#include "base/error.h"
+#include "jobs/training.h"
+#include "train/fit_fast.h"
+
+static void encode(void *context, buffer *out, analysis *a, slice given, training_text text)
+{
+    (void)given;
+    examples_encode(out, context, a, text);
+}
+
+static hld_status collect(void *context, slice encoded, hld_error *err)
+{
+    return examples_add(context, encoded, err);
+}
+
+static hld_status build(training *t, fast_training *fast, hld_error *err)
+{
+    model_writer_add_text(&t->writer, "model", "annotators", "spelling tagger vectors discourse");
+    TRY(training_add_tagger(t, err));
+    TRY(training_add_vectors(t, err));
+    TRY(training_open(t, err));
+    TRY(prepare_fast_levels(fast, t->model->kernels, err));
+    TRY(training_read(t, &(text_reader){&fast->examples.texts, &fast->examples, encode, collect},
+                      err));
+    return fit_fast(&t->writer, fast, err);
+}
+
+hld_status train_fast(training *t, hld_error *err)
+{
+    fast_training fast = {.levels = t->levels,
+                          .cost = t->job->options->cost,
+                          .n_workers = t->job->n_workers,
+                          .progress = show_fitting,
+                          .context = t->job,
+                          .summary = &t->summary};
+    hld_status status = build(t, &fast, err);
+    examples_free(&fast.examples);
+    return status;
+}
