@@ -142,7 +142,8 @@ class Detector:
         import json
 
         found = json.loads(self._render(text, format="jsonl"))
-        return Explanation(found["tokens"], list(map(tuple, found["offsets"])), found["evidence"])
+        offsets = list(map(tuple, found["offsets"]))
+        return Explanation(found["tokens"], offsets, found["evidence"], found["features"])
 
     def to_html(self, text: str | bytes, level: str | None = None) -> str:
         """The text, escaped and shaded by one level's evidence or by all, as part of a page."""

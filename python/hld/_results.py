@@ -34,11 +34,15 @@ class Omission(NamedTuple):
 
 @dataclass
 class Explanation:
-    """Each level's evidence has one number for each token, and sums to that level's score."""
+    """Each level's evidence has one number for each token, and sums to its part of the score.
+
+    `features` are the levels' own scores, before they are combined.
+    """
 
     tokens: list[str]
     offsets: list[tuple[int, int]]
     evidence: dict[str, list[float]]
+    features: dict[str, float]
 
 
 @dataclass
@@ -52,7 +56,6 @@ class Result:
     language: str | None
     words: int | None
     levels: dict[str, float] | None
-    features: dict[str, float] | None
     machine_fraction: float | None
     spans: list[Span]
     omitted_fraction: float | None
@@ -81,11 +84,10 @@ FIELDS = tuple(field.name for field in fields(Result))
 
 
 def result_from(row: Row, model: str, level_names: Sequence[str]) -> Result:
-    *head, levels, features, fraction, spans, omitted, omissions, hidden, lookalikes = row
+    *head, levels, fraction, spans, omitted, omissions, hidden, lookalikes = row
     values: Row = (
         *head,
         levels and dict(zip(level_names, levels, strict=True)),
-        features and dict(zip(level_names, features, strict=True)),
         fraction,
         list(map(Span._make, spans)),
         omitted,
@@ -109,12 +111,11 @@ def _arrow_types(level_names: Sequence[str]) -> dict[str, pyarrow.DataType]:
     import pyarrow as pa
 
     place = [("start", pa.int64()), ("end", pa.int64())]
-    by_level = pa.struct([(name, pa.float64()) for name in level_names])
     return {
         **dict.fromkeys(FIELDS, pa.float64()),
         **dict.fromkeys(["verdict", "reason", "language", "model"], pa.string()),
         **dict.fromkeys(["words", "hidden_characters", "lookalike_letters"], pa.int64()),
-        **dict.fromkeys(["levels", "features"], by_level),
+        "levels": pa.struct([(name, pa.float64()) for name in level_names]),
         "spans": pa.list_(pa.struct([*place, ("score", pa.float64())])),
         "omissions": pa.list_(pa.struct([*place, ("kind", pa.string())])),
     }

@@ -31,13 +31,12 @@ static PyObject *spans_object(const hld_result *r, const char *text)
 
 static PyObject *omissions_object(const hld_result *r, const char *text)
 {
-    static const char *const kinds[] = {"quotation", "references", "code", "table", "ignored"};
     PyObject *omissions = PyTuple_New((Py_ssize_t)r->n_omissions);
     text_position position = {.text = text};
     for (size_t i = 0; omissions && i < r->n_omissions; i++) {
         const hld_omission *o = &r->omissions[i];
         Py_ssize_t start = move_to(&position, o->start), end = move_to(&position, o->end);
-        set_item(&omissions, i, Py_BuildValue("nns", start, end, kinds[o->kind]));
+        set_item(&omissions, i, Py_BuildValue("nns", start, end, hld_omission_name(o->kind)));
     }
     return omissions;
 }
@@ -55,11 +54,11 @@ PyObject *result_object(const hld_result *r, const char *text)
     const char *verdict = hld_verdict_name(r->verdict);
     PyObject *reason = message_object(r->reason), *none = Py_None;
     if (isnan(r->score))
-        return Py_BuildValue("sNOOOOOOO()O()OO", verdict, reason, none, none, none, none, none,
-                             none, none, none, none, none);
-    return Py_BuildValue("sNddznNNdNdNnn", verdict, reason, r->score, r->probability, r->language,
+        return Py_BuildValue("sNOOOOOO()O()OO", verdict, reason, none, none, none, none, none, none,
+                             none, none, none);
+    return Py_BuildValue("sNddznNdNdNnn", verdict, reason, r->score, r->probability, r->language,
                          (Py_ssize_t)r->words, numbers_object(r->levels, r->n_levels),
-                         numbers_object(r->features, r->n_levels), r->machine_fraction,
-                         spans_object(r, text), r->omitted_fraction, omissions_object(r, text),
-                         (Py_ssize_t)r->hidden_characters, (Py_ssize_t)r->lookalike_letters);
+                         r->machine_fraction, spans_object(r, text), r->omitted_fraction,
+                         omissions_object(r, text), (Py_ssize_t)r->hidden_characters,
+                         (Py_ssize_t)r->lookalike_letters);
 }
