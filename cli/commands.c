@@ -16,6 +16,7 @@ static const command commands[] = {
      "Refit a model's thresholds to texts that people wrote.", hld_calibrate, NULL},
     {"annotate", ANNOTATE, "[INPUT...]", "Print tokens, tags and dependency labels as CoNLL-U.",
      hld_annotate, NULL},
+    {"pull", PULL, "NAME...", "Fetch pretrained models from the Hugging Face hub.", NULL, hld_pull},
     {"info", INFO, "[MODEL]", "Describe a model.", hld_describe, NULL},
     {0},
 };

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "commands.h"
@@ -100,6 +101,17 @@ static hld_status choose_colour(const call *c, hld_error *err)
     return hld_options_set(c->options, "colour", colour ? "true" : "false", err);
 }
 
+/* Lines of prose are hard to read past 100 columns. */
+static hld_status choose_width(const call *c, hld_error *err)
+{
+    struct winsize terminal;
+    if (c->output || ioctl(STDOUT_FILENO, TIOCGWINSZ, &terminal) != 0 || terminal.ws_col == 0)
+        return HLD_OK;
+    char columns[8];
+    snprintf(columns, sizeof columns, "%d", terminal.ws_col < 100 ? terminal.ws_col : 100);
+    return hld_options_set(c->options, "width", columns, err);
+}
+
 /* Only the jobs that researchers repeat on one corpus keep anything derived from it on disk. */
 static hld_status preset_cache(const call *c, hld_error *err)
 {
@@ -181,7 +193,7 @@ static int dispatch(char **arguments, hld_error *err)
     int exit_status = EXIT_SUCCESS;
     if (hld_options_new(&c.options, err) || preset_cache(&c, err) ||
         parse(&c, arguments + 1, err) ||
-        (!c.help && (choose_colour(&c, err) || settle_operands(&c, err))))
+        (!c.help && (choose_colour(&c, err) || choose_width(&c, err) || settle_operands(&c, err))))
         exit_status = exit_status_of(err->code);
     else if (c.help)
         print_help(stdout, c.command);

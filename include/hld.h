@@ -122,6 +122,9 @@ typedef struct {
     hld_omission_kind kind;
 } hld_omission;
 
+/* "quotation", "references", "code", "table" or "ignored". */
+HLD_API const char *hld_omission_name(hld_omission_kind kind);
+
 typedef struct {
     hld_verdict verdict;
     const char *reason;   /* Why the verdict is cannot-assess, or NULL. */

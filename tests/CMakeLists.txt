@@ -1,6 +1,8 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+# A probe is no test: it lets the reference tests and the benchmarks run one part by itself.
+file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c
+     */probe_*.c)
 if(NOT TARGET pretrained)
     list(FILTER unit_tests EXCLUDE REGEX "^pretrained/")
 endif()
@@ -13,7 +15,9 @@ foreach(source IN LISTS unit_tests)
     if(source MATCHES "^pretrained/")
         target_link_libraries(${name} PRIVATE pretrained_objects)
     endif()
-    add_test(NAME ${name} COMMAND ${name})
+    if(name MATCHES "^test_")
+        add_test(NAME ${name} COMMAND ${name})
+    endif()
 endforeach()
 
 # The AVX-512 kernels once more, over SIMDe's portable intrinsics, for processors without them.

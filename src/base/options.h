@@ -25,6 +25,7 @@ struct hld_options {
 
     /* Scoring and writing */
     double fpr;
+    double width; /* Columns, for text on a terminal. */
     bool explain, colour, keep_fields;
     const char *level, *format, *output, *by, *report, *keep, *drop;
 

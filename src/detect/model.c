@@ -7,6 +7,7 @@
 #include "annotate/spelling.h"
 #include "base/error.h"
 #include "detect/shipped.h"
+#include "detect/tree_combiner.h"
 #include "levels/counts.h"
 #include "levels/ngrams.h"
 #include "semantic/vectors.h"
@@ -15,7 +16,7 @@
 static const annotator_kind *const annotator_kinds[] = {
     &spelling_annotator, &tagger_annotator, &vectors_annotator, &discourse_annotator, NULL};
 static const level_kind *const level_kinds[] = {&ngram_level, &count_level, NULL};
-static const combiner_kind *const combiner_kinds[] = {&linear_combiner, NULL};
+static const combiner_kind *const combiner_kinds[] = {&linear_combiner, &tree_combiner, NULL};
 
 /* Sets `found` to the kind in `kinds` that has the name `wanted`, if there is one. */
 #define FIND_KIND(found, kinds, wanted)                                                            \

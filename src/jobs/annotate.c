@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "detect/analysis.h"
+#include "detect/shipped.h"
 #include "jobs/documents.h"
 #include "report/escape.h"
 
@@ -62,5 +63,14 @@ static hld_status annotate_all(job *j, const hld_model *model, hld_error *err)
 
 hld_status hld_annotate(const hld_model *model, hld_job *caller, hld_error *err)
 {
+    const void *with_spacy;
+    if (options_or_defaults(caller->options)->syntax) {
+        TRY(pretrained_export(&with_spacy, "hld_pretrained_annotate", err));
+        return job_run(*(const job_function *)with_spacy, WRITES_RESULTS, NULL, caller, err);
+    }
+    if (!chain_label(&model->annotators, STREAM_TAG, 0))
+        return fail(err, HLD_ERR_ARGUMENT,
+                    "%s has no tagger of its own; name its spaCy pipeline with --syntax",
+                    model->file.path);
     return job_run(annotate_all, WRITES_RESULTS, model, caller, err);
 }

@@ -1,8 +1,16 @@
 /* All that libhld looks up in libhld-pretrained. */
-#include "annotate/annotator.h"
-#include "levels/level.h"
+#include "pretrained/annotators/annotators.h"
+#include "pretrained/hub/pull.h"
+#include "pretrained/neighbours/level.h"
+#include "pretrained/published/published.h"
+#include "pretrained/spacy/conllu.h"
 
 HLD_API const char hld_pretrained_version[] = HLD_VERSION;
 
-HLD_API const annotator_kind *const hld_pretrained_annotators[] = {NULL};
-HLD_API const level_kind *const hld_pretrained_levels[] = {NULL};
+HLD_API const annotator_kind *const hld_pretrained_annotators[] = {&encoder_annotator,
+                                                                   &syntax_annotator, NULL};
+HLD_API const level_kind *const hld_pretrained_levels[] = {&neighbour_level, NULL};
+
+HLD_API const training_method hld_pretrained_train_hld = train_published;
+HLD_API const job_function hld_pretrained_pull = pull_model;
+HLD_API const job_function hld_pretrained_annotate = annotate_syntax;

@@ -3,6 +3,8 @@
 #define HLD_PRETRAINED_DENSE_LANES_H
 
 #include <stddef.h>
+#include <stdint.h>
+#include <string.h>
 
 /* The loader chooses among a static function's copies. It does so before ThreadSanitizer is up. */
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
@@ -15,5 +17,15 @@
 #define INLINE static inline __attribute__((always_inline))
 
 /* A sum or a maximum is vectorised only under `#pragma omp simd reduction(...)`. */
+
+/* To the nearest, for |x| < 2^22; anything else gives some integer. Adding 1.5 * 2^23 leaves it in
+ * the low bits. */
+INLINE uint32_t round_small(float x)
+{
+    uint32_t bits;
+    x += 0x1.8p23f;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
 
 #endif

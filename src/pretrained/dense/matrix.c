@@ -1,10 +1,10 @@
 #include "pretrained/dense/matrix.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/array.h"
 #include "base/error.h"
+#include "pretrained/dense/bytes.h"
 #include "pretrained/dense/lanes.h"
 #include "pretrained/dense/product.h"
 
@@ -45,30 +45,13 @@ int precision_bits(matrix_precision precision)
     return precision == PRECISION_FP32 ? 32 : sums_bytes_exactly() ? 8 : 7;
 }
 
-/* To the nearest, for |x| < 2^22; anything else gives some integer. Adding 1.5 * 2^23 leaves it in
- * the low bits. */
-INLINE uint32_t round_small(float x)
+static void round_weights(int8_t *bytes, weights *w, const float *values, int limit)
 {
-    uint32_t bits;
-    x += 0x1.8p23f;
-    memcpy(&bits, &x, sizeof bits);
-    return bits;
-}
-
-WIDE static void round_weights(int8_t *restrict bytes, weights *w, const float *restrict values,
-                               float limit)
-{
-    size_t n_in = w->n_in;
-    for (size_t o = 0; o < w->n_out; o++, values += n_in, bytes += n_in) {
-        float most = 0;
-#pragma omp simd reduction(max : most)
-        for (size_t i = 0; i < n_in; i++)
-            most = MAX(most, fabsf(values[i]));
-        float inverse = most > 0 ? limit / most : 0;
+    for (size_t o = 0; o < w->n_out; o++, values += w->n_in, bytes += w->n_in) {
         int32_t sum = 0;
-        for (size_t i = 0; i < n_in; i++)
-            sum += bytes[i] = (int8_t)round_small(values[i] * inverse);
-        w->scales[o] = most / limit;
+        w->scales[o] = round_to_bytes(bytes, values, w->n_in, limit);
+        for (size_t i = 0; i < w->n_in; i++)
+            sum += bytes[i];
         w->sums[o] = w->scales[o] * (float)sum;
     }
 }
@@ -87,7 +70,7 @@ static hld_status fill_weights(weights *w, const float *values, const float *bia
     int8_t *bytes = malloc(w->n_out * w->n_in);
     if (!bytes)
         return fail_memory(err);
-    round_weights(bytes, w, values, (float)((1 << (precision_bits(w->precision) - 1)) - 1));
+    round_weights(bytes, w, values, (1 << (precision_bits(w->precision) - 1)) - 1);
     hld_status status = packed_matrix_new(&w->packed, bytes, w->n_out, w->n_in, true, err);
     free(bytes);
     return status;

@@ -1,0 +1,13 @@
+/* The annotators of the published HLD method. */
+#ifndef HLD_PRETRAINED_ANNOTATORS_ANNOTATORS_H
+#define HLD_PRETRAINED_ANNOTATORS_ANNOTATORS_H
+
+#include "annotate/annotator.h"
+
+/* Sequences of tags and dependency labels, from a spaCy pipeline. */
+extern const annotator_kind syntax_annotator;
+
+/* The sequence of an encoder's subwords and, where the model has a stride, its windows. */
+extern const annotator_kind encoder_annotator;
+
+#endif

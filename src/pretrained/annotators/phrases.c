@@ -1,0 +1,150 @@
+#include "pretrained/annotators/phrases.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "pretrained/dense/bytes.h"
+
+/* Rare phrases have slots of their own, so that they push out no common ones. They are kept for
+ * when a stretch of their text is scored again. */
+#define RARE_SLOTS 8192
+#define COMMON_SLOTS 65536
+
+/* Fewer than this are quicker to embed than to look for on disk. */
+#define WORTH_A_FILE 16
+
+/* The embedding's bytes follow. */
+typedef struct {
+    uint64_t key;
+    float scale;
+} slot_header;
+
+/* The phrases of one call. */
+typedef struct {
+    phrase_embedder *embedder;
+    size_t n, n_rare, width;
+} request;
+
+static embeddings results(const request *r)
+{
+    const char *memory = r->embedder->embedded.at;
+    return (embeddings){(const int8_t *)memory + r->n * sizeof(float), (const float *)memory};
+}
+
+static size_t results_size(const request *r)
+{
+    return r->n * (sizeof(float) + r->width);
+}
+
+static char *slot_of(const request *r, size_t i)
+{
+    uint64_t key = r->embedder->keys.at[i];
+    size_t slot = i < r->n_rare ? key % RARE_SLOTS : RARE_SLOTS + key % COMMON_SLOTS;
+    return r->embedder->remembered + slot * (sizeof(slot_header) + r->width);
+}
+
+static void remember(const request *r, size_t i)
+{
+    const slot_header header = {r->embedder->keys.at[i], results(r).scales[i]};
+    memcpy(slot_of(r, i), &header, sizeof header);
+    memcpy(slot_of(r, i) + sizeof header, results(r).bytes + i * r->width, r->width);
+}
+
+static bool recall(const request *r, size_t i)
+{
+    slot_header header;
+    memcpy(&header, slot_of(r, i), sizeof header);
+    if (header.key != r->embedder->keys.at[i])
+        return false;
+    ((float *)results(r).scales)[i] = header.scale;
+    memcpy((int8_t *)results(r).bytes + i * r->width, slot_of(r, i) + sizeof header, r->width);
+    return true;
+}
+
+/* Fills in the results that are in memory, and lists the rest. False when out of memory. */
+static bool recall_all(const request *r)
+{
+    phrase_embedder *e = r->embedder;
+    e->embedded.n = e->missing.ids.n = e->missing.lengths.n = e->missing_places.n = 0;
+    e->embedded.failed = false;
+    if (!buffer_room(&e->embedded, results_size(r)) || !array_resize(&e->keys, r->n) ||
+        !array_reserve(&e->missing.ids, e->wanted.ids.n) ||
+        !array_reserve(&e->missing.lengths, r->n) || !array_reserve(&e->missing_places, r->n))
+        return false;
+    e->embedded.n = results_size(r);
+    const uint32_t *ids = e->wanted.ids.at, *lengths = e->wanted.lengths.at;
+    for (size_t i = 0; i < r->n; ids += lengths[i++]) {
+        e->keys.at[i] = hash_bytes(ids, lengths[i] * sizeof *ids);
+        if (recall(r, i))
+            continue;
+        memcpy(e->missing.ids.at + e->missing.ids.n, ids, lengths[i] * sizeof *ids);
+        e->missing.ids.n += lengths[i];
+        e->missing.lengths.at[e->missing.lengths.n++] = lengths[i];
+        e->missing_places.at[e->missing_places.n++] = (uint32_t)i;
+    }
+    return true;
+}
+
+static hld_status embed_missing(const request *r, const encoder *model, hld_error *err)
+{
+    phrase_embedder *e = r->embedder;
+    size_t n = e->missing_places.n;
+    if (!array_reserve(&e->vectors, n * r->width))
+        return fail_memory(err);
+    TRY(encoder_embed(e->vectors.at, &e->scratch, model, e->missing.ids.at, e->missing.lengths.at,
+                      n, err));
+    for (size_t m = 0; m < n; m++) {
+        size_t i = e->missing_places.at[m];
+        ((float *)results(r).scales)[i] =
+            round_to_bytes((int8_t *)results(r).bytes + i * r->width, e->vectors.at + m * r->width,
+                           r->width, INT8_MAX);
+    }
+    return HLD_OK;
+}
+
+static hld_status load_or_embed(const request *r, const encoder *model, const pretrained_part *part,
+                                hld_error *err)
+{
+    phrase_embedder *e = r->embedder;
+    /* Each phrase ends with the same special id, so the ids alone say where. */
+    cache_key key = part_cache_key(
+        part, (slice){(const char *)e->wanted.ids.at, e->wanted.ids.n * sizeof(uint32_t)});
+    if (disk_cache_get(&e->embedded, part->cache, key) && e->embedded.n == results_size(r))
+        return HLD_OK;
+    if (!recall_all(r))
+        return fail_memory(err);
+    TRY(embed_missing(r, model, err));
+    disk_cache_put(part->cache, key, buffer_slice(&e->embedded));
+    return HLD_OK;
+}
+
+hld_status embed_phrases(embeddings *out, phrase_embedder *e, const encoder *model,
+                         const pretrained_part *part, size_t n_rare, hld_error *err)
+{
+    const request r = {e, e->wanted.lengths.n, n_rare, model->width};
+    if (!e->remembered)
+        e->remembered = calloc(RARE_SLOTS + COMMON_SLOTS, sizeof(slot_header) + r.width);
+    if (!e->remembered || !recall_all(&r))
+        return fail_memory(err);
+    TRY(part->cache && e->missing_places.n >= WORTH_A_FILE ? load_or_embed(&r, model, part, err)
+                                                           : embed_missing(&r, model, err));
+    for (size_t m = 0; m < e->missing_places.n; m++)
+        remember(&r, e->missing_places.at[m]);
+    *out = results(&r);
+    return HLD_OK;
+}
+
+void phrase_embedder_free(phrase_embedder *e)
+{
+    free(e->wanted.ids.at);
+    free(e->wanted.lengths.at);
+    free(e->keys.at);
+    buffer_free(&e->embedded);
+    free(e->missing.ids.at);
+    free(e->missing.lengths.at);
+    free(e->missing_places.at);
+    free(e->vectors.at);
+    encoder_scratch_free(&e->scratch);
+    free(e->remembered);
+}
