@@ -8,50 +8,80 @@
 #include "base/error.h"
 #include "base/workers.h"
 #include "formats/walk.h"
+#include "jobs/documents.h"
 #include "report/escape.h"
 #include "text/unicode.h"
 
-static bool has_ending(const char *path, const char *ending)
+/* The format that a file's name implies, under any compression. */
+static const char *format_of_file(const char *path)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    return dot && slice_is_any_case(slice_of(dot), ending);
+    static const char *const endings[][2] = {{".jsonl", "jsonl"}, {".ndjson", "jsonl"},
+                                             {".json", "jsonl"},  {".csv", "csv"},
+                                             {".html", "html"},   {".htm", "html"}};
+    slice name = slice_of(path ? path : "");
+    compression_from_name(&name);
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        if (take_ending(&name, endings[i][0]))
+            return endings[i][1];
+    return "table";
 }
 
-static hld_status check_output(const job *j, job_product product, hld_error *err)
+static hld_status open_destination(destination *d, const job *j, const char *option,
+                                   const char *path, job_product product, hld_error *err)
 {
-    const char *path = j->options->output;
-    if (has_ending(path, ".gz") || has_ending(path, ".zst"))
-        return fail(err, HLD_ERR_ARGUMENT, "--output is not compressed; pipe into gzip or zstd");
-    struct stat output;
-    if (stat(path, &output) != 0 || !S_ISREG(output.st_mode))
+    const char *const read_too[] = {j->options->tagger, j->options->vectors, j->options->ignore};
+    struct stat old;
+    bool exists = stat(path, &old) == 0 && S_ISREG(old.st_mode);
+    bool is_model = exists && is_model_file(path);
+    bool is_input = exists && is_among_inputs(&old, j->caller->inputs, j->caller->n_inputs);
+    for (size_t i = 0; exists && i < COUNT_OF(read_too); i++)
+        is_input |= is_among_inputs(&old, &read_too[i], read_too[i] != NULL);
+    d->replaces = exists && old.st_size > 0;
+    if (is_model && product != WRITES_MODEL)
+        return fail(err, HLD_ERR_ARGUMENT, "--%s would replace the model %s; name another file",
+                    option, path);
+    if (!is_model && (is_input || (d->replaces && product == WRITES_MODEL)))
+        return fail(err, HLD_ERR_ARGUMENT, "--%s would replace %s, which is %s; name another file",
+                    option, path, is_input ? "one of the inputs" : "not a model");
+    return destination_open(d, path, j->n_workers, err);
+}
+
+static hld_status open_destinations(job *j, job_product product, hld_error *err)
+{
+    const char *output = j->options->output, *report = j->options->report;
+    slice name = slice_of(output ? output : "");
+    if (product == WRITES_MODEL && compression_from_name(&name) != COMPRESSION_NONE)
+        return fail(err, HLD_ERR_ARGUMENT, "a model is used as it lies, and is not compressed");
+    if (output && strcmp(output, "-") != 0)
+        TRY(open_destination(&j->output, j, "output", output, product, err));
+    if (!report || product != WRITES_RESULTS_AND_REPORT)
         return HLD_OK;
-    if (is_model_file(path))
-        return product == WRITES_MODEL
-                   ? HLD_OK
-                   : fail(err, HLD_ERR_ARGUMENT,
-                          "--output would replace the model %s; name another file", path);
-    const char *tagger = j->options->tagger, *vectors = j->options->vectors;
-    if (is_among_inputs(&output, j->caller->inputs, j->caller->n_inputs) ||
-        is_among_inputs(&output, &tagger, tagger != NULL) ||
-        is_among_inputs(&output, &vectors, vectors != NULL))
+    /* Whoever takes --report for a switch must not lose the essay that they name next. */
+    if (strcmp(format_of_file(report), "html") != 0)
         return fail(err, HLD_ERR_ARGUMENT,
-                    "--output would replace %s, which is one of the inputs; name another file",
-                    path);
+                    "--report takes the page to write, such as "
+                    "report.html, not \"%s\"",
+                    report);
+    if (output && strcmp(output, report) == 0)
+        return fail(err, HLD_ERR_ARGUMENT, "--output and --report name the same file");
+    return open_destination(&j->report, j, "report", report, product, err);
+}
+
+static hld_status check_encoding(const char *encoding, hld_error *err)
+{
+    transcoder *trial;
+    TRY(transcoder_open(&trial, encoding, err));
+    transcoder_close(trial);
     return HLD_OK;
 }
 
-static hld_status start(job *j, job_product product, hld_error *err)
+static hld_status gather_ignored(hld_options *options, buffer *ignored, hld_error *err)
 {
-    const hld_options *options = j->options;
-    if (options->encoding) {
-        transcoder *trial;
-        TRY(transcoder_open(&trial, options->encoding, err));
-        transcoder_close(trial);
-    }
-    if (!options->output || strcmp(options->output, "-") == 0)
-        return HLD_OK;
-    TRY(check_output(j, product, err));
-    return output_file_open(&j->output, options->output, err);
+    if (options->ignore_text)
+        buffer_printf(ignored, "%s\n\n", options->ignore_text);
+    TRY(read_ignored_text(ignored, options, err));
+    options->ignore_text = buffer_string(ignored);
+    return HLD_OK;
 }
 
 hld_status job_run(job_function work, job_product product, const hld_model *model, hld_job *caller,
@@ -59,36 +89,36 @@ hld_status job_run(job_function work, job_product product, const hld_model *mode
 {
     hld_error unwanted;
     err = err ? err : &unwanted;
-    const hld_options *options = options_or_defaults(caller->options);
+    hld_options options = *options_or_defaults(caller->options);
+    buffer ignored = {0};
     job j = {.caller = caller,
-             .options = options,
-             .n_workers = options->threads > 0 ? (size_t)options->threads : available_cores()};
+             .options = &options,
+             .n_workers = options.threads > 0 ? (size_t)options.threads : available_cores()};
     pthread_mutex_init(&j.sink_lock, NULL);
     caller->unreadable = 0;
 
-    hld_status status = start(&j, product, err);
+    hld_status status = options.encoding ? check_encoding(options.encoding, err) : HLD_OK;
+    if (status == HLD_OK && options.ignore)
+        status = gather_ignored(&options, &ignored, err);
+    if (status == HLD_OK)
+        status = open_destinations(&j, product, err);
     if (status == HLD_OK)
         status = work(&j, model, err);
-    if (status == HLD_OK && j.output)
-        status = output_file_commit(j.output, err);
-    output_file_close(j.output);
+    if (status == HLD_OK)
+        status = destination_commit(&j.output, err);
+    if (status == HLD_OK)
+        status = destination_commit(&j.report, err);
+    destination_close(&j.output);
+    destination_close(&j.report);
+    buffer_free(&ignored);
     pthread_mutex_destroy(&j.sink_lock);
     return status;
 }
 
 hld_status job_format(output_format *out, const job *j, output_format limit, hld_error *err)
 {
-    static const char *const names[N_FORMATS] = {"table", "jsonl", "csv"};
-    const char *name = j->options->format, *path = j->options->output;
-    if (!name && (has_ending(path, ".jsonl") || has_ending(path, ".json")))
-        name = "jsonl";
-    if (!name)
-        name = has_ending(path, ".csv") ? "csv" : "table";
-    for (*out = 0; *out < MIN(limit, N_FORMATS); ++*out)
-        if (strcmp(name, names[*out]) == 0)
-            return HLD_OK;
-    return fail(err, HLD_ERR_ARGUMENT, "--format takes %s here, not \"%s\"",
-                limit > FORMAT_CSV ? "table, jsonl or csv" : "table or jsonl", name);
+    const char *name = j->options->format;
+    return format_named(out, name ? name : format_of_file(j->options->output), limit, err);
 }
 
 static hld_status stop_if(int asked, hld_error *err)
@@ -99,8 +129,8 @@ static hld_status stop_if(int asked, hld_error *err)
 hld_status job_write(job *j, slice bytes, hld_error *err)
 {
     const hld_sink *sink = &j->caller->sink;
-    if (j->output)
-        return output_file_write(j->output, bytes, err);
+    if (j->output.file)
+        return destination_write(&j->output, bytes, err);
     if (!sink->write || bytes.n == 0)
         return HLD_OK;
     pthread_mutex_lock(&j->sink_lock);

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "base/options.h"
-#include "base/output_file.h"
+#include "jobs/destination.h"
 #include "report/results.h"
 #include "store/model_writer.h"
 
@@ -13,19 +13,22 @@ typedef struct {
     hld_job *caller;
     const hld_options *options;
     size_t n_workers;
-    output_file *output; /* NULL where results go to the caller's sink. */
+    destination output; /* Not open where results go to the caller's sink. */
+    destination report;
     pthread_mutex_t sink_lock;
 } job;
 
 typedef enum {
     WRITES_RESULTS,
+    WRITES_RESULTS_AND_REPORT,
     WRITES_MODEL
 } job_product;
 
 typedef hld_status (*job_function)(job *j, const hld_model *model, hld_error *err);
 
 /* Opens the output before the work, so that a wrong path is found early, and keeps it only if the
- * work succeeds. The work's `err` is never NULL. */
+ * work succeeds. The work's `err` is never NULL, and its option "ignore-text" also holds the text
+ * of the file "ignore". */
 hld_status job_run(job_function work, job_product product, const hld_model *model, hld_job *caller,
                    hld_error *err);
 

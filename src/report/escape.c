@@ -66,6 +66,44 @@ size_t add_terminal_text(buffer *out, slice text)
     return columns;
 }
 
+static const char *entity_for(char c)
+{
+    return c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : c == '"' ? "&quot;" : NULL;
+}
+
+static void add_html(buffer *out, slice text, bool keep_lines)
+{
+    for (size_t position = 0; position < text.n;) {
+        size_t start = position;
+        while (position < text.n && text.at[position] >= ' ' && text.at[position] <= '~' &&
+               !entity_for(text.at[position]))
+            position++;
+        buffer_add(out, text.at + start, position - start);
+        if (position == text.n)
+            break;
+        const char *entity = entity_for(text.at[position]);
+        int32_t c = next_character(text, &position);
+        if (entity)
+            buffer_puts(out, entity);
+        else if (keep_lines && (c == '\t' || c == '\r'))
+            buffer_putc(out, (char)c);
+        else if (keep_lines && ((c >= '\n' && c <= '\f') || c == 0x2028 || c == 0x2029))
+            buffer_putc(out, '\n');
+        else
+            add_visible(out, c);
+    }
+}
+
+void add_html_text(buffer *out, slice text)
+{
+    add_html(out, text, false);
+}
+
+void add_html_lines(buffer *out, slice text)
+{
+    add_html(out, text, true);
+}
+
 void add_csv_field(buffer *out, slice text)
 {
     /* Some spreadsheets split at semicolons, which would start a new cell. */

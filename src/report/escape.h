@@ -13,4 +13,10 @@ void add_csv_field(buffer *out, slice text);
 /* On one line, with control codes and direction overrides spelled out. Returns its columns. */
 size_t add_terminal_text(buffer *out, slice text);
 
+/* The same, and safe between tags or in a quoted attribute. */
+void add_html_text(buffer *out, slice text);
+
+/* As that, but keeping line breaks and tabs. */
+void add_html_lines(buffer *out, slice text);
+
 #endif

@@ -21,6 +21,26 @@ static void add_offset(buffer *out, offset_counter *c, size_t bytes)
     buffer_add_count(out, c->code_points);
 }
 
+/* Writes the members of one object. */
+typedef struct {
+    buffer *out;
+    const char *prefix;
+    const hld_model *model;
+    slice text;
+} members;
+
+/* Returns the buffer, for the value. */
+static buffer *key(const members *m, const char *name)
+{
+    bool first = m->out->n > 0 && m->out->at[m->out->n - 1] == '{';
+    buffer_puts(m->out, first ? "\"" : ",\"");
+    if (m->prefix)
+        buffer_puts(m->out, m->prefix);
+    buffer_puts(m->out, name);
+    buffer_add(m->out, "\":", 2);
+    return m->out;
+}
+
 static void add_string_or_null(buffer *out, const char *string)
 {
     if (string)
@@ -29,40 +49,62 @@ static void add_string_or_null(buffer *out, const char *string)
         buffer_puts(out, "null");
 }
 
-static void add_level_key(buffer *out, const hld_model *model, size_t level)
+static void add_levels(const members *m, const char *name, const double *numbers, size_t n_levels)
 {
-    buffer_puts(out, level ? ",\"" : "\"");
-    buffer_puts(out, hld_model_level_name(model, level));
-    buffer_puts(out, "\":");
+    const members levels = {.out = m->out};
+    buffer_putc(key(m, name), '{');
+    for (size_t level = 0; level < n_levels; level++)
+        buffer_add_exact(key(&levels, hld_model_level_name(m->model, level)), numbers[level]);
+    buffer_putc(m->out, '}');
 }
 
-static void add_spans(buffer *out, slice text, const hld_result *r)
+/* Opens the object that is element `index` of an array. */
+static void add_range(buffer *out, offset_counter *counter, size_t index, size_t start, size_t end)
 {
-    offset_counter counter = {.text = text.at};
-    buffer_puts(out, ",\"spans\":[");
+    buffer_puts(out, index ? ",{\"start\":" : "{\"start\":");
+    add_offset(out, counter, start);
+    buffer_puts(out, ",\"end\":");
+    add_offset(out, counter, end);
+}
+
+static void add_spans(const members *m, const hld_result *r)
+{
+    offset_counter counter = {.text = m->text.at};
+    buffer_putc(key(m, "spans"), '[');
     for (size_t i = 0; i < r->n_spans; i++) {
-        buffer_puts(out, i ? ",{\"start\":" : "{\"start\":");
-        add_offset(out, &counter, r->spans[i].start);
-        buffer_puts(out, ",\"end\":");
-        add_offset(out, &counter, r->spans[i].end);
-        buffer_puts(out, ",\"score\":");
-        buffer_add_exact(out, r->spans[i].score);
-        buffer_putc(out, '}');
+        add_range(m->out, &counter, i, r->spans[i].start, r->spans[i].end);
+        buffer_puts(m->out, ",\"score\":");
+        buffer_add_exact(m->out, r->spans[i].score);
+        buffer_putc(m->out, '}');
     }
-    buffer_putc(out, ']');
+    buffer_putc(m->out, ']');
 }
 
-static void add_evidence(buffer *out, const hld_model *model, slice text, const hld_result *r)
+static void add_omissions(const members *m, const hld_result *r)
 {
-    buffer_puts(out, ",\"tokens\":[");
+    offset_counter counter = {.text = m->text.at};
+    buffer_putc(key(m, "omissions"), '[');
+    for (size_t i = 0; i < r->n_omissions; i++) {
+        add_range(m->out, &counter, i, r->omissions[i].start, r->omissions[i].end);
+        buffer_printf(m->out, ",\"kind\":\"%s\"}", hld_omission_name(r->omissions[i].kind));
+    }
+    buffer_putc(m->out, ']');
+}
+
+static void add_tokens(const members *m, const hld_result *r)
+{
+    buffer *out = key(m, "tokens");
+    buffer_putc(out, '[');
     for (size_t i = 0; i < r->n_tokens; i++) {
         if (i > 0)
             buffer_putc(out, ',');
         add_json_string(
-            out, (slice){text.at + r->tokens[i].start, r->tokens[i].end - r->tokens[i].start});
+            out, (slice){m->text.at + r->tokens[i].start, r->tokens[i].end - r->tokens[i].start});
     }
-    offset_counter counter = {.text = text.at};
-    buffer_puts(out, "],\"offsets\":[");
+    buffer_putc(out, ']');
+
+    offset_counter counter = {.text = m->text.at};
+    buffer_putc(key(m, "offsets"), '[');
     for (size_t i = 0; i < r->n_tokens; i++) {
         buffer_puts(out, i ? ",[" : "[");
         add_offset(out, &counter, r->tokens[i].start);
@@ -70,65 +112,102 @@ static void add_evidence(buffer *out, const hld_model *model, slice text, const 
         add_offset(out, &counter, r->tokens[i].end);
         buffer_putc(out, ']');
     }
-    buffer_puts(out, "],\"evidence\":{");
-    for (size_t level = 0; level < r->n_levels; level++) {
-        add_level_key(out, model, level);
-        buffer_putc(out, '[');
-        for (size_t i = 0; i < r->n_tokens; i++) {
-            if (i > 0)
-                buffer_putc(out, ',');
-            buffer_add_rounded(out, r->evidence[level * r->n_tokens + i]);
-        }
-        buffer_putc(out, ']');
-    }
-    buffer_putc(out, '}');
+    buffer_putc(out, ']');
 }
 
-static void add_scores(buffer *out, const hld_model *model, slice text, const hld_result *r)
+static void add_evidence(const members *m, const hld_result *r)
 {
-    buffer_puts(out, ",\"score\":");
-    buffer_add_exact(out, r->score);
-    buffer_puts(out, ",\"probability\":");
-    buffer_add_exact(out, r->probability);
-    buffer_puts(out, ",\"language\":");
-    add_string_or_null(out, r->language);
-    buffer_puts(out, ",\"words\":");
-    buffer_add_count(out, r->words);
-    buffer_puts(out, ",\"levels\":{");
+    const members levels = {.out = m->out};
+    buffer_putc(key(m, "evidence"), '{');
     for (size_t level = 0; level < r->n_levels; level++) {
-        add_level_key(out, model, level);
-        buffer_add_exact(out, r->levels[level]);
+        buffer_putc(key(&levels, hld_model_level_name(m->model, level)), '[');
+        for (size_t i = 0; i < r->n_tokens; i++) {
+            if (i > 0)
+                buffer_putc(m->out, ',');
+            buffer_add_rounded(m->out, r->evidence[level * r->n_tokens + i]);
+        }
+        buffer_putc(m->out, ']');
     }
-    buffer_puts(out, "},\"machine_fraction\":");
-    buffer_add_rounded(out, r->machine_fraction);
-    add_spans(out, text, r);
-    buffer_puts(out, ",\"hidden_characters\":");
-    buffer_add_count(out, r->hidden_characters);
-    buffer_puts(out, ",\"lookalike_letters\":");
-    buffer_add_count(out, r->lookalike_letters);
+    buffer_putc(m->out, '}');
+}
+
+static void add_scores(const members *m, const hld_result *r)
+{
+    buffer_add_exact(key(m, "score"), r->score);
+    buffer_add_exact(key(m, "probability"), r->probability);
+    add_string_or_null(key(m, "language"), r->language);
+    buffer_add_count(key(m, "words"), r->words);
+    add_levels(m, "levels", r->levels, r->n_levels);
+    buffer_add_rounded(key(m, "machine_fraction"), r->machine_fraction);
+    add_spans(m, r);
+    buffer_add_rounded(key(m, "omitted_fraction"), r->omitted_fraction);
+    add_omissions(m, r);
+    buffer_add_count(key(m, "hidden_characters"), r->hidden_characters);
+    buffer_add_count(key(m, "lookalike_letters"), r->lookalike_letters);
+}
+
+static void add_no_scores(const members *m)
+{
+    static const char *const fields[][2] = {{"score", "null"},
+                                            {"probability", "null"},
+                                            {"language", "null"},
+                                            {"words", "null"},
+                                            {"levels", "null"},
+                                            {"machine_fraction", "null"},
+                                            {"spans", "[]"},
+                                            {"omitted_fraction", "null"},
+                                            {"omissions", "[]"},
+                                            {"hidden_characters", "null"},
+                                            {"lookalike_letters", "null"}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        buffer_puts(key(m, fields[i][0]), fields[i][1]);
+}
+
+static void add_fields(const members *m, const result_style *style, const reported_document *doc)
+{
+    const hld_result *r = doc->result;
+    add_string_or_null(key(m, "verdict"), hld_verdict_name(verdict_of(doc)));
+    add_string_or_null(key(m, "reason"), reason_of(doc));
+    if (r)
+        add_scores(m, r);
+    else
+        add_no_scores(m);
+    add_string_or_null(key(m, "model"), hld_model_id(m->model));
+    if (r && style->explain) {
+        add_levels(m, "features", r->features, r->n_levels);
+        add_tokens(m, r);
+        add_evidence(m, r);
+    }
+    buffer_puts(m->out, "}\n");
+}
+
+static void open_with_id(const members *m, const reported_document *doc)
+{
+    buffer_putc(m->out, '{');
+    if (doc->id_is_number)
+        buffer_add(key(m, "id"), doc->id.at, doc->id.n);
+    else if (doc->id.at)
+        add_json_string(key(m, "id"), doc->id);
 }
 
 void add_result_json(buffer *out, const result_style *style, const reported_document *doc)
 {
-    const hld_result *r = doc->result;
-    buffer_puts(out, "{\"id\":");
-    if (doc->id_is_number)
-        buffer_add(out, doc->id.at, doc->id.n);
-    else
-        add_json_string(out, doc->id);
-    buffer_puts(out, ",\"verdict\":");
-    add_string_or_null(out, hld_verdict_name(r ? r->verdict : HLD_CANNOT_ASSESS));
-    buffer_puts(out, ",\"reason\":");
-    add_string_or_null(out, r ? r->reason : doc->fault);
-    if (r)
-        add_scores(out, style->model, doc->text, r);
-    else
-        buffer_puts(out, ",\"score\":null,\"probability\":null,\"language\":null,\"words\":null,"
-                         "\"levels\":null,\"machine_fraction\":null,\"spans\":[],"
-                         "\"hidden_characters\":null,\"lookalike_letters\":null");
-    buffer_puts(out, ",\"model\":");
-    add_string_or_null(out, hld_model_id(style->model));
-    if (r && style->explain)
-        add_evidence(out, style->model, doc->text, r);
-    buffer_puts(out, "}\n");
+    const members m = {out, NULL, style->model, doc->text};
+    open_with_id(&m, doc);
+    add_fields(&m, style, doc);
+}
+
+void add_result_to_row(buffer *out, const result_style *style, const reported_document *doc,
+                       bool is_open)
+{
+    members m = {out, NULL, style->model, doc->text};
+    if (!is_open) {
+        open_with_id(&m, doc);
+        if (doc->result)
+            add_json_string(key(&m, "text"), doc->text);
+        else
+            buffer_puts(key(&m, "text"), "null");
+    }
+    m.prefix = ADDED_FIELD_PREFIX;
+    add_fields(&m, style, doc);
 }

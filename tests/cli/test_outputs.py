@@ -20,7 +20,8 @@ def test_the_fields_of_a_result():
     (result,) = detect(stdin=ESSAY)
     assert list(result) == [
         *["id", "verdict", "reason", "score", "probability", "language", "words", "levels"],
-        *["machine_fraction", "spans", "hidden_characters", "lookalike_letters", "model"],
+        *["machine_fraction", "spans", "omitted_fraction", "omissions"],
+        *["hidden_characters", "lookalike_letters", "model"],
     ]
     assert (result["verdict"], result["reason"], result["language"]) == ("machine", None, "en")
     assert list(result["levels"]) == LEVELS
@@ -60,7 +61,9 @@ def test_messages_are_escaped_too():
 def test_the_shaded_text_is_the_text():
     shaded = run("detect", "--explain", "--colour=always", stdin=ESSAY).out
     assert "48;5;208" in shaded
-    assert ESSAY.strip() in re.sub(r"\x1b\[[0-9;]*m", "", shaded)
+    lines = re.sub(r"\x1b\[[0-9;]*m", "", shaded).splitlines()
+    assert " ".join(ESSAY.split()) in " ".join(" ".join(lines).split())
+    assert 75 < max(map(len, lines)) <= 80
     plain = run("detect", "--explain", "--level=pos", stdin=ESSAY).out
     assert "\x1b" not in plain
     assert re.findall(r"^  (\w+) +[-+]\d", plain, re.MULTILINE) == ["pos"]
@@ -125,7 +128,7 @@ def test_a_full_disk_is_an_error():
         (["detect", "--fpr"], "needs a value"),
         (["detect", "--fpr", "5"], "a number from"),
         (["detect", "--threads", "1.5"], "whole number"),
-        (["detect", "--format", "xml"], "table, jsonl or csv"),
+        (["detect", "--format", "xml"], "table, jsonl, csv or html"),
         (["detect", "--format", "csv", "--explain"], "--explain needs"),
         (["detect", "--explain", "--level", "mood"], "no level"),
         (["detect", "--level", "pos"], "needs --explain"),
