@@ -90,15 +90,23 @@ void normalise_rows(float *out, const float *residual, const float *in, size_t s
     normalise_wide(out, residual, in, stride, layer, n_rows);
 }
 
+/* Each score and its index become one integer that sorts as they should, so one pass finds both. */
+WIDE static size_t best_wide(const float *scores, uint32_t n)
+{
+    int64_t best = INT64_MIN;
+    for (uint32_t i = 0; i < n; i++) {
+        int32_t bits;
+        memcpy(&bits, &scores[i], sizeof bits);
+        int64_t rank = bits < 0 ? bits ^ INT32_MAX : bits;
+        int64_t key = (int64_t)((uint64_t)rank << 32 | ~i);
+        best = MAX(best, key);
+    }
+    return ~(uint32_t)best;
+}
+
 size_t best_score(const float *scores, size_t n)
 {
-    size_t best = 0;
-    float greatest = scores[0];
-    for (size_t i = 1; i < n; i++) {
-        best = scores[i] > greatest ? i : best;
-        greatest = MAX(scores[i], greatest);
-    }
-    return best;
+    return best_wide(scores, (uint32_t)n);
 }
 
 /* panels: [n_out / PANEL][1 + n_in][PANEL], each with its bias first. */

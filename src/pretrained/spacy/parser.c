@@ -178,10 +178,12 @@ static size_t best_valid_move(const move_set *moves, const float *scores, unsign
 {
     size_t best = SIZE_MAX;
     for (move_kind kind = 0; kind < N_MOVE_KINDS; kind++) {
-        if (!(valid >> kind & 1))
-            continue;
         size_t first = moves->first[kind];
-        size_t move = first + best_score(scores + first, moves->first[kind + 1] - first);
+        while (valid >> kind & 1) /* Valid kinds in a row are searched together. */
+            kind++;
+        if (moves->first[kind] == first)
+            continue;
+        size_t move = first + best_score(scores + first, moves->first[kind] - first);
         if (best == SIZE_MAX || scores[move] > scores[best])
             best = move;
     }
