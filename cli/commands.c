@@ -72,6 +72,7 @@ static const flag flags[] = {
     {"probes", "N", TRAIN, "hld: the lists that a query visits (8)"},
     {"library-size", "WORDS", TRAIN, "hld: the most in each class's tables (no limit)"},
     {"trials", "N", TRAIN, "hld: of the search for the trees' settings (60)"},
+    {"full-trials", NULL, TRAIN, "hld: grow every trial's trees in full; slower"},
     {"seed", "N", TRAIN, "hld: of the split, the index and the search (0)"},
     {"syntax", "NAME|DIR", ANNOTATE, "use this spaCy pipeline, which also finds heads"},
     {"precision", "NAME", ANNOTATE, "fp32 or int8, with --syntax (fp32)"},

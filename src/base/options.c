@@ -96,6 +96,7 @@ static const option known_options[] = {
     {"context-words", OPTION_WHOLE_NUMBER, AT(context_words), 1, MAX_ORDER},
     {"library-size", OPTION_WHOLE_NUMBER, AT(library_size), 0, 1e12},
     {"trials", OPTION_WHOLE_NUMBER, AT(trials), 1, 1e4},
+    {"full-trials", OPTION_SWITCH, AT(full_trials), 0, 0},
     {"seed", OPTION_WHOLE_NUMBER, AT(seed), 0, 1e9},
 };
 

@@ -39,6 +39,7 @@ struct hld_options {
 
     /* Training the published HLD method */
     const char *tags, *kernel;
+    bool full_trials;
     double order, smoothing, context_temperature, target_temperature;
     double neighbours, probes, lists, stride, context_words, library_size, trials, seed;
 

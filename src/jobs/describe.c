@@ -61,6 +61,8 @@ static void add_setting(listing *l, const char *key, double number)
     add_key(l, key);
     if (number >= 0 && number < UINT32_MAX && number == floor(number))
         buffer_add_count(&l->out, (size_t)number);
+    else if (number >= 1e-4 && number < 1e6)
+        buffer_add_rounded(&l->out, number);
     else
         buffer_add_exact(&l->out, number);
 }

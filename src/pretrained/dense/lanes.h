@@ -16,7 +16,22 @@
 /* For what a WIDE function calls, so that each copy has its own. */
 #define INLINE static inline __attribute__((always_inline))
 
-/* A sum or a maximum is vectorised only under `#pragma omp simd reduction(...)`. */
+/* A sum or a maximum is vectorised only under `#pragma omp simd reduction(...)`, and then waits on
+ * one register. The hottest keep this many partial results instead, and fold them at the end. */
+#define PARTIALS 32
+#define EACH_PARTIAL _Pragma("omp simd") for (size_t lane = 0; lane < PARTIALS; lane++)
+#define FOLD_HALF(partials, combine, half)                                                         \
+    _Pragma("omp simd") for (size_t lane = 0; lane < (half); lane++)(partials)[lane] =             \
+        combine((partials)[lane], (partials)[lane + (half)])
+#define FOLD(partials, combine)                                                                    \
+    do {                                                                                           \
+        FOLD_HALF(partials, combine, 16);                                                          \
+        FOLD_HALF(partials, combine, 8);                                                           \
+        FOLD_HALF(partials, combine, 4);                                                           \
+        (partials)[0] =                                                                            \
+            combine(combine((partials)[0], (partials)[1]), combine((partials)[2], (partials)[3])); \
+    } while (0)
+#define SUM(a, b) ((a) + (b))
 
 /* To the nearest, for |x| < 2^22; anything else gives some integer. Adding 1.5 * 2^23 leaves it in
  * the low bits. */

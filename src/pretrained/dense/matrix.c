@@ -28,7 +28,7 @@ typedef struct {
 
 struct multiplier {
     product_stream *stream;
-    ARRAY(char) in, out; /* One block of rows each. */
+    ARRAY(char) in, out, between; /* One block of rows each. */
     row_range ranges[LARGE_BLOCK];
 };
 
@@ -58,10 +58,12 @@ static void round_weights(int8_t *bytes, weights *w, const float *values, int li
 
 static hld_status fill_weights(weights *w, const float *values, const float *bias, hld_error *err)
 {
-    if (!(w->bias = calloc(3 * w->n_out, sizeof *w->bias)))
+    size_t size = (w->n_out * sizeof(float) + LINE - 1) / LINE * LINE;
+    if (!(w->bias = aligned_alloc(LINE, 3 * size)))
         return fail_memory(err);
-    w->scales = w->bias + w->n_out;
-    w->sums = w->scales + w->n_out;
+    memset(w->bias, 0, 3 * size);
+    w->scales = w->bias + size / sizeof(float);
+    w->sums = w->scales + size / sizeof(float);
     if (bias)
         memcpy(w->bias, bias, w->n_out * sizeof *bias);
     if (w->precision == PRECISION_FP32)
@@ -118,6 +120,7 @@ void multiplier_free(multiplier *m)
     product_stream_free(m->stream);
     free(m->in.at);
     free(m->out.at);
+    free(m->between.at);
     free(m);
 }
 
@@ -125,11 +128,18 @@ WIDE static void round_rows(uint8_t *restrict bytes, row_range *restrict ranges,
                             const float *restrict in, size_t n_rows, size_t n_in)
 {
     for (size_t row = 0; row < n_rows; row++, in += n_in, bytes += n_in) {
-        float least = in[0], most = in[0];
-#pragma omp simd reduction(min : least) reduction(max : most)
-        for (size_t i = 0; i < n_in; i++) {
-            least = MIN(least, in[i]);
-            most = MAX(most, in[i]);
+        float lows[PARTIALS], highs[PARTIALS];
+        EACH_PARTIAL lows[lane] = highs[lane] = in[0];
+        size_t at = 0;
+        for (; at + PARTIALS <= n_in; at += PARTIALS)
+            EACH_PARTIAL lows[lane] = MIN(lows[lane], in[at + lane]),
+                         highs[lane] = MAX(highs[lane], in[at + lane]);
+        FOLD(lows, MIN);
+        FOLD(highs, MAX);
+        float least = lows[0], most = highs[0];
+        for (; at < n_in; at++) {
+            least = MIN(least, in[at]);
+            most = MAX(most, in[at]);
         }
         float inverse = most > least ? UINT8_MAX / (most - least) : 0;
         for (size_t i = 0; i < n_in; i++)
@@ -167,14 +177,22 @@ static void *aligned(char *memory)
     return memory + -(uintptr_t)memory % LINE;
 }
 
+/* From the multiplier's own `in` to its `out`. */
+static hld_status multiply_bytes(multiplier *m, const weights *w, size_t n_rows, size_t block,
+                                 hld_error *err)
+{
+    uint8_t *bytes = aligned(m->in.at);
+    memset(bytes + n_rows * w->n_in, 0, (block - n_rows) * w->n_in);
+    return product_run(aligned(m->out.at), m->stream, w->packed, bytes, block, err);
+}
+
 static hld_status multiply_block(float *out, multiplier *m, const weights *w, const float *in,
                                  size_t n_rows, size_t block, hld_error *err)
 {
     void *inputs = aligned(m->in.at), *sums = aligned(m->out.at);
     if (w->precision == PRECISION_INT8) {
         round_rows(inputs, m->ranges, in, n_rows, w->n_in);
-        memset((uint8_t *)inputs + n_rows * w->n_in, 0, (block - n_rows) * w->n_in);
-        TRY(product_run(sums, m->stream, w->packed, inputs, block, err));
+        TRY(multiply_bytes(m, w, n_rows, block, err));
         restore_rows(out, sums, m->ranges, w, n_rows);
         return HLD_OK;
     }
@@ -189,16 +207,71 @@ static hld_status multiply_block(float *out, multiplier *m, const weights *w, co
     return HLD_OK;
 }
 
+static bool make_room(multiplier *m, const weights *w)
+{
+    return array_reserve(&m->in, LARGE_BLOCK * w->n_in * sizeof(float) + LINE) &&
+           array_reserve(&m->out, LARGE_BLOCK * w->n_out * sizeof(float) + LINE);
+}
+
+static size_t block_for(size_t n_rows)
+{
+    return n_rows > LARGE_BLOCK - SMALL_BLOCK ? LARGE_BLOCK : SMALL_BLOCK;
+}
+
 hld_status matrix_multiply(float *out, multiplier *m, const weights *w, const float *in,
                            size_t n_rows, hld_error *err)
 {
-    if (!array_reserve(&m->in, LARGE_BLOCK * w->n_in * sizeof *in + LINE) ||
-        !array_reserve(&m->out, LARGE_BLOCK * w->n_out * sizeof *out + LINE))
+    if (!make_room(m, w))
         return fail_memory(err);
     for (size_t first = 0, n; first < n_rows; first += n) {
-        size_t block = n_rows - first > LARGE_BLOCK - SMALL_BLOCK ? LARGE_BLOCK : SMALL_BLOCK;
+        size_t block = block_for(n_rows - first);
         n = MIN(block, n_rows - first);
         TRY(multiply_block(out + first * w->n_out, m, w, in + first * w->n_in, n, block, err));
+    }
+    return HLD_OK;
+}
+
+typedef struct {
+    const weights *first, *second;
+    activation activate;
+} chain;
+
+static hld_status multiply_block_twice(float *out, multiplier *m, chain c, const float *in,
+                                       size_t n_rows, size_t block, hld_error *err)
+{
+    size_t inner = c.first->n_out;
+    float *between = aligned(m->between.at);
+    if (c.first->precision == PRECISION_FP32) {
+        TRY(multiply_block(between, m, c.first, in, n_rows, block, err));
+        c.activate(between, n_rows * inner);
+        return multiply_block(out, m, c.second, between, n_rows, block, err);
+    }
+    uint8_t *bytes = aligned(m->in.at);
+    const int32_t *sums = aligned(m->out.at);
+    round_rows(bytes, m->ranges, in, n_rows, c.first->n_in);
+    TRY(multiply_bytes(m, c.first, n_rows, block, err));
+    for (size_t row = 0; row < n_rows; row++) {
+        restore_rows(between, sums + row * inner, m->ranges + row, c.first, 1);
+        c.activate(between, inner);
+        round_rows(bytes + row * inner, m->ranges + row, between, 1, inner);
+    }
+    TRY(multiply_bytes(m, c.second, n_rows, block, err));
+    restore_rows(out, sums, m->ranges, c.second, n_rows);
+    return HLD_OK;
+}
+
+hld_status matrix_multiply_twice(float *out, multiplier *m, const weights *first,
+                                 activation activate, const weights *second, const float *in,
+                                 size_t n_rows, hld_error *err)
+{
+    if (!make_room(m, first) || !make_room(m, second) ||
+        !array_reserve(&m->between, LARGE_BLOCK * first->n_out * sizeof(float) + LINE))
+        return fail_memory(err);
+    for (size_t row = 0, n; row < n_rows; row += n) {
+        size_t block = block_for(n_rows - row);
+        n = MIN(block, n_rows - row);
+        TRY(multiply_block_twice(out + row * second->n_out, m, (chain){first, second, activate},
+                                 in + row * first->n_in, n, block, err));
     }
     return HLD_OK;
 }

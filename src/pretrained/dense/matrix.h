@@ -35,4 +35,12 @@ void multiplier_free(multiplier *m);
 hld_status matrix_multiply(float *out, multiplier *m, const weights *w, const float *in,
                            size_t n_rows, hld_error *err);
 
+typedef void (*activation)(float *x, size_t n);
+
+/* Two products of one precision with an activation between them, whose results never leave the
+ * nearest caches. out: [n_rows][second's n_out], in: [n_rows][first's n_in] */
+hld_status matrix_multiply_twice(float *out, multiplier *m, const weights *first,
+                                 activation activate, const weights *second, const float *in,
+                                 size_t n_rows, hld_error *err);
+
 #endif

@@ -75,6 +75,7 @@ static hld_status build(classifying *x, training *t, corpus *c, hld_error *err)
                                  .n_fitted = n_texts,
                                  .n_levels = t->levels.n,
                                  .n_trials = (size_t)t->job->options->trials,
+                                 .in_full = t->job->options->full_trials,
                                  .seed = (uint64_t)t->job->options->seed,
                                  .n_workers = t->job->n_workers,
                                  .progress = show_fitting,

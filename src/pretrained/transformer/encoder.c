@@ -16,7 +16,7 @@ typedef struct {
     size_t n_sequences, n_rows;
 
     float *hidden;            /* [n_rows][width] */
-    float *expanded;          /* [block][3 * width, or inner_width] */
+    float *projected;         /* [block][3][width] */
     float *attended, *update; /* [block][width] */
     float *attention_weights;
 } batch;
@@ -33,7 +33,7 @@ static size_t sequences_within(size_t *n_rows, const uint32_t *lengths, size_t n
 static float *take(float **memory, size_t count)
 {
     float *taken = *memory + -((uintptr_t)*memory / sizeof **memory) % LINE_FLOATS;
-    *memory = taken + count;
+    *memory = taken + count + HEADS_AT_ONCE;
     return taken;
 }
 
@@ -43,14 +43,18 @@ static hld_status find_room(batch *b, encoder_scratch *scratch, hld_error *err)
     size_t block = MATRIX_BLOCK;
     for (size_t i = 0; i < b->n_sequences; i++)
         block = MAX(block, b->lengths[i]);
-    size_t n_hidden = b->n_rows * e->width, n_expanded = block * MAX(3 * e->width, e->inner_width);
-    size_t n_block = block * e->width, n_weights = attention_scratch(block, e->n_heads);
-    size_t total = n_hidden + n_expanded + 2 * n_block + n_weights + (size_t)5 * LINE_FLOATS;
-    if (!array_reserve(&scratch->memory, total))
-        return fail_memory(err);
+    size_t n_hidden = b->n_rows * e->width, n_projected = block * 3 * e->width;
+    size_t n_block = block * e->width, n_weights = block * HEADS_AT_ONCE;
+    size_t total = n_hidden + n_projected + 2 * n_block + n_weights +
+                   (size_t)5 * (LINE_FLOATS + HEADS_AT_ONCE);
+    if (total > scratch->memory.n) {
+        if (!array_resize(&scratch->memory, total))
+            return fail_memory(err);
+        memset(scratch->memory.at, 0, total * sizeof *scratch->memory.at);
+    }
     float *memory = scratch->memory.at;
     b->hidden = take(&memory, n_hidden);
-    b->expanded = take(&memory, n_expanded);
+    b->projected = take(&memory, n_projected);
     b->attended = take(&memory, n_block);
     b->update = take(&memory, n_block);
     b->attention_weights = take(&memory, n_weights);
@@ -79,11 +83,11 @@ static hld_status attention_step(const batch *b, const encoder_layer *layer, hld
     for (size_t s = 0; s < b->n_sequences; hidden += n_rows * width) {
         size_t end =
             s + sequences_within(&n_rows, b->lengths + s, b->n_sequences - s, MATRIX_BLOCK);
-        TRY(matrix_multiply(b->expanded, b->multiplier, layer->query_key_value, hidden, n_rows,
+        TRY(matrix_multiply(b->projected, b->multiplier, layer->query_key_value, hidden, n_rows,
                             err));
         for (size_t row = 0; s < end; row += b->lengths[s++])
             self_attention(b->attended + row * width, b->attention_weights,
-                           b->expanded + row * 3 * width, b->lengths[s], b->encoder->n_heads,
+                           b->projected + row * 3 * width, b->lengths[s], b->encoder->n_heads,
                            width);
         TRY(matrix_multiply(b->update, b->multiplier, layer->attention_out, b->attended, n_rows,
                             err));
@@ -98,9 +102,8 @@ static hld_status feed_forward_step(const batch *b, const encoder_layer *layer, 
     for (size_t row = 0; row < b->n_rows; row += MATRIX_BLOCK) {
         size_t n_rows = MIN(MATRIX_BLOCK, b->n_rows - row);
         float *hidden = b->hidden + row * width;
-        TRY(matrix_multiply(b->expanded, b->multiplier, layer->expand, hidden, n_rows, err));
-        gelu(b->expanded, n_rows * b->encoder->inner_width);
-        TRY(matrix_multiply(b->update, b->multiplier, layer->contract, b->expanded, n_rows, err));
+        TRY(matrix_multiply_twice(b->update, b->multiplier, layer->expand, gelu, layer->contract,
+                                  hidden, n_rows, err));
         add_and_normalise(hidden, b->update, &layer->after_feed_forward, n_rows, width);
     }
     return HLD_OK;

@@ -7,11 +7,8 @@
 #include "base/array.h"
 #include "pretrained/dense/lanes.h"
 
-#define LANES 16
-
-/* The width of a head in MiniLM and in the larger encoders: these get loops of known length. */
-#define NARROW_HEAD 32
-#define WIDE_HEAD 64
+/* Sums that run side by side, to hide the latency of each. */
+#define CHAINS 4
 
 INLINE float dot(const float *a, const float *b, size_t n)
 {
@@ -27,17 +24,25 @@ WIDE static void normalise_rows(float *restrict x, const float *restrict added,
 {
     const float *gain = norm->gain, *bias = norm->bias;
     for (size_t row = 0; row < n_rows; row++, x += width, added += width) {
-        float mean = 0, variance = 0;
-#pragma omp simd reduction(+ : mean)
-        for (size_t i = 0; i < width; i++) {
-            x[i] += added[i];
-            mean += x[i];
+        float sums[PARTIALS] = {0}, squares[PARTIALS] = {0};
+        size_t at = 0;
+        for (; at + PARTIALS <= width; at += PARTIALS)
+            EACH_PARTIAL
+            {
+                float value = x[at + lane] += added[at + lane];
+                sums[lane] += value;
+                squares[lane] += value * value;
+            }
+        FOLD(sums, SUM);
+        FOLD(squares, SUM);
+        float sum = sums[0], square = squares[0];
+        for (; at < width; at++) {
+            sum += x[at] += added[at];
+            square += x[at] * x[at];
         }
-        mean /= (float)width;
-#pragma omp simd reduction(+ : variance)
-        for (size_t i = 0; i < width; i++)
-            variance += (x[i] - mean) * (x[i] - mean);
-        float scale = 1 / sqrtf(variance / (float)width + norm->epsilon);
+        /* Hidden states have means far smaller than their spread, so little cancels. */
+        float mean = sum / (float)width, variance = square / (float)width - mean * mean;
+        float scale = 1 / sqrtf(MAX(variance, 0) + norm->epsilon);
         for (size_t i = 0; i < width; i++)
             x[i] = (x[i] - mean) * scale * gain[i] + bias[i];
     }
@@ -85,75 +90,63 @@ INLINE float exp_negative(float x)
     return power * (1 + r * (1 + r * (1.f / 2 + r * (1.f / 6 + r * (1.f / 24 + r / 120)))));
 }
 
-/* Softmax down each column, but for the division by its sum. Sequences are often shorter than a
- * vector, so the exponentials run over all heads at once. sums: [n_heads], weights:
- * [length][n_heads], and room for LANES more */
-INLINE void exponentiate(float *restrict sums, float *restrict weights, size_t length,
-                         size_t n_heads)
-{
-    for (size_t head = 0; head < n_heads; head++) {
-        float most = weights[head];
-        for (size_t j = 1; j < length; j++)
-            most = MAX(most, weights[j * n_heads + head]);
-        for (size_t j = 0; j < length; j++)
-            weights[j * n_heads + head] -= most;
-    }
-    size_t n = length * n_heads;
-    memset(weights + n, 0, LANES * sizeof *weights);
-    for (float *block = weights; block < weights + n; block += LANES)
-#pragma omp simd
-        for (size_t i = 0; i < LANES; i++)
-            block[i] = exp_negative(block[i]);
-    for (size_t head = 0; head < n_heads; head++) {
-        float sum = 0;
-        for (size_t j = 0; j < length; j++)
-            sum += weights[j * n_heads + head];
-        sums[head] = sum;
-    }
-}
+#define EACH_LANE _Pragma("omp simd") for (size_t lane = 0; lane < HEADS_AT_ONCE; lane++)
 
-INLINE void attend(float *restrict out, float *restrict scratch, const float *restrict projected,
-                   size_t length, size_t n_heads, size_t head_width)
+/* One query's softmax weights for some heads. Lanes past the last head hold numbers of no use.
+ * weights: [length][HEADS_AT_ONCE] */
+INLINE void weigh_keys(float *restrict weights, const float *query, const float *keys,
+                       size_t length, size_t n_heads, size_t width)
 {
-    size_t width = n_heads * head_width, stride = 3 * width;
-    const float *keys = projected + width, *values = keys + width;
-    float *sums = scratch, *weights = scratch + n_heads, scale = 1 / sqrtf((float)head_width);
-    for (size_t i = 0; i < length; i++) {
-        const float *query = projected + i * stride;
-        for (size_t j = 0; j < length; j++)
-            for (size_t head = 0, at = 0; head < n_heads; head++, at += head_width)
-                weights[j * n_heads + head] =
-                    scale * dot(query + at, keys + j * stride + at, head_width);
-        exponentiate(sums, weights, length, n_heads);
-        for (size_t head = 0, at = 0; head < n_heads; head++, at += head_width, out += head_width) {
-            float inverse = 1 / sums[head];
-            for (size_t d = 0; d < head_width; d++)
-                out[d] = 0;
-            for (size_t j = 0; j < length; j++) {
-                float weight = inverse * weights[j * n_heads + head];
-#pragma omp simd
-                for (size_t d = 0; d < head_width; d++)
-                    out[d] += weight * values[j * stride + at + d];
+    float most[HEADS_AT_ONCE], total[HEADS_AT_ONCE], scale = sqrtf((float)n_heads / (float)width);
+    EACH_LANE most[lane] = -INFINITY, total[lane] = 0;
+    for (size_t first = 0; first < length; first += CHAINS) {
+        float sums[CHAINS][HEADS_AT_ONCE] = {0};
+        for (size_t at = 0; at < width; at += n_heads)
+#pragma GCC unroll 4
+            for (size_t c = 0; c < CHAINS; c++) {
+                const float *key = keys + MIN(first + c, length - 1) * 3 * width + at;
+                EACH_LANE sums[c][lane] += query[at + lane] * key[lane];
             }
+#pragma GCC unroll 4
+        for (size_t c = 0; c < CHAINS; c++) {
+            float *row = weights + MIN(first + c, length - 1) * HEADS_AT_ONCE;
+            EACH_LANE row[lane] = scale * sums[c][lane], most[lane] = MAX(most[lane], row[lane]);
         }
     }
+    for (float *row = weights; row < weights + length * HEADS_AT_ONCE; row += HEADS_AT_ONCE)
+        EACH_LANE total[lane] += row[lane] = exp_negative(row[lane] - most[lane]);
+    EACH_LANE total[lane] = 1 / total[lane];
+    for (float *row = weights; row < weights + length * HEADS_AT_ONCE; row += HEADS_AT_ONCE)
+        EACH_LANE row[lane] *= total[lane];
 }
 
-WIDE static void attend_at_any_width(float *out, float *scratch, const float *projected,
-                                     size_t length, size_t n_heads, size_t head_width)
+/* The lanes of no use spill into the next features, which are written after them. */
+INLINE void mix_values(float *restrict out, const float *weights, const float *values,
+                       size_t length, size_t n_heads, size_t width)
 {
-    if (head_width == NARROW_HEAD)
-        attend(out, scratch, projected, length, n_heads, NARROW_HEAD);
-    else if (head_width == WIDE_HEAD)
-        attend(out, scratch, projected, length, n_heads, WIDE_HEAD);
-    else
-        attend(out, scratch, projected, length, n_heads, head_width);
+    for (size_t at = 0; at < width; at += n_heads) {
+        float sums[HEADS_AT_ONCE] = {0};
+        for (size_t j = 0; j < length; j++)
+            EACH_LANE sums[lane] +=
+                weights[j * HEADS_AT_ONCE + lane] * values[j * 3 * width + at + lane];
+        EACH_LANE out[at + lane] = sums[lane];
+    }
+}
+
+WIDE static void attend(float *restrict out, float *restrict weights,
+                        const float *restrict projected, size_t length, size_t n_heads,
+                        size_t width)
+{
+    for (size_t i = 0; i < length; i++) {
+        weigh_keys(weights, projected + i * 3 * width, projected + width, length, n_heads, width);
+        mix_values(out + i * width, weights, projected + 2 * width, length, n_heads, width);
+    }
 }
 
 void self_attention(float *out, float *scratch, const float *projected, size_t length,
                     size_t n_heads, size_t width)
 {
-    attend_at_any_width(out, scratch, projected, length, n_heads, width / n_heads);
+    attend(out, scratch, projected, length, n_heads, width);
 }
 
 WIDE static void sum_to_unit(float *restrict out, const float *restrict x, size_t n_rows,

@@ -16,14 +16,20 @@ void add_and_normalise(float *x, const float *added, const layer_norm *norm, siz
 /* x * Phi(x), to within 2e-5. x: [n] */
 void gelu(float *x, size_t n);
 
-/* Room for the weights of this many tokens. */
-static inline size_t attention_scratch(size_t length, size_t n_heads)
+/* Attention works on all heads side by side, up to this many, and may read and write so many floats
+ * past the end of each of its buffers. */
+#define HEADS_AT_ONCE 16
+
+/* Sequences are often shorter than a vector, so attention's rows have the heads innermost. This is
+ * where it keeps the feature that other implementations have at `index`. */
+static inline size_t attention_place(size_t index, size_t n_heads, size_t width)
 {
-    return (length + 1) * n_heads + 16;
+    return index % (width / n_heads) * n_heads + index / (width / n_heads);
 }
 
 /* Every token of one sequence attends to every other. A row of `projected` is a token's query, key
- * and value. out: [length][width], scratch: [attention_scratch], projected: [length][3][width] */
+ * and value. out: [length][width], scratch: [length][HEADS_AT_ONCE], projected: [length][3][width]
+ */
 void self_attention(float *out, float *scratch, const float *projected, size_t length,
                     size_t n_heads, size_t width);
 

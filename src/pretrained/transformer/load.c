@@ -52,6 +52,9 @@ static hld_status read_config(loading *l, json_object *config, const part_file *
                                      sizes[i].least, sizes[i].most);
     if (e->width % e->n_heads != 0)
         return fail_part_damaged(err, file, "its heads do not divide its hidden_size");
+    if (e->n_heads > HEADS_AT_ONCE)
+        return fail_part_unsupported(err, file, EXAMPLE_ENCODER, "it has over %d heads",
+                                     HEADS_AT_ONCE);
     json_object *epsilon = json_member(config, "layer_norm_eps");
     l->epsilon = epsilon ? (float)json_object_get_double(epsilon) : 1e-12f;
     if (!(l->epsilon > 0 && l->epsilon < 1))
@@ -116,8 +119,11 @@ static hld_status load_projections(weights **out, const loading *l, hld_error *e
     if (!joined)
         return fail_memory(err);
     for (size_t i = 0; i < 3; i++) {
-        memcpy(joined + i * size, values[i], size * sizeof *joined);
-        memcpy(joined + 3 * size + i * width, biases[i], width * sizeof *joined);
+        for (size_t row = 0; row < width; row++) {
+            size_t place = i * width + attention_place(row, l->encoder->n_heads, width);
+            memcpy(joined + place * width, values[i] + row * width, width * sizeof *joined);
+            joined[3 * size + place] = biases[i][row];
+        }
     }
     hld_status status =
         weights_new(out, joined, joined + 3 * size, 3 * width, width, l->precision, err);
@@ -125,11 +131,30 @@ static hld_status load_projections(weights **out, const loading *l, hld_error *e
     return status;
 }
 
+static hld_status load_attention_output(weights **out, const loading *l, hld_error *err)
+{
+    size_t width = l->encoder->width;
+    const float *values, *bias;
+    TRY(tensor(&values, l, "attention.output.dense", "weight", width, width, err));
+    TRY(tensor(&bias, l, "attention.output.dense", "bias", width, 0, err));
+    float *moved = malloc(width * width * sizeof *moved);
+    if (!moved)
+        return fail_memory(err);
+    for (size_t column = 0; column < width; column++) {
+        size_t place = attention_place(column, l->encoder->n_heads, width);
+        for (size_t row = 0; row < width; row++)
+            moved[row * width + place] = values[row * width + column];
+    }
+    hld_status status = weights_new(out, moved, bias, width, width, l->precision, err);
+    free(moved);
+    return status;
+}
+
 static hld_status load_layer(encoder_layer *layer, const loading *l, hld_error *err)
 {
     size_t width = l->encoder->width, inner = l->encoder->inner_width;
     TRY(load_projections(&layer->query_key_value, l, err));
-    TRY(load_linear(&layer->attention_out, l, "attention.output.dense", width, width, err));
+    TRY(load_attention_output(&layer->attention_out, l, err));
     TRY(load_norm(&layer->after_attention, l, "attention.output.LayerNorm", err));
     TRY(load_linear(&layer->expand, l, "intermediate.dense", inner, width, err));
     TRY(load_linear(&layer->contract, l, "output.dense", width, inner, err));
