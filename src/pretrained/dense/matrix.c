@@ -15,6 +15,7 @@ _Static_assert(MATRIX_BLOCK == LARGE_BLOCK, "callers size their batches by it");
 struct weights {
     size_t n_out, n_in;
     matrix_precision precision;
+    bool has_bias;
     packed_matrix *packed;
     float *bias;   /* [n_out], and after it in the same block, for int8: */
     float *scales; /* [n_out] what one step of an output's weights stands for */
@@ -83,7 +84,8 @@ hld_status weights_new(weights **out, const float *values, const float *bias, si
 {
     if (!(*out = malloc(sizeof **out)))
         return fail_memory(err);
-    **out = (weights){.n_out = n_out, .n_in = n_in, .precision = precision};
+    **out =
+        (weights){.n_out = n_out, .n_in = n_in, .precision = precision, .has_bias = bias != NULL};
     hld_status status = fill_weights(*out, values, bias, err);
     if (status != HLD_OK) {
         weights_free(*out);
@@ -203,7 +205,8 @@ static hld_status multiply_block(float *out, multiplier *m, const weights *w, co
         sums = out;
     }
     TRY(product_run(sums, m->stream, w->packed, in, block, err));
-    add_bias(out, sums, w, n_rows);
+    if (w->has_bias || sums != out)
+        add_bias(out, sums, w, n_rows);
     return HLD_OK;
 }
 

@@ -28,7 +28,9 @@ typedef struct multiplier multiplier; /* Scratch memory; one thread at a time. *
 hld_status multiplier_new(multiplier **out, hld_error *err);
 void multiplier_free(multiplier *m);
 
-/* Rows are taken this many at a time, and the rest in blocks of a quarter as many. */
+/* Rows are taken this many at a time, and the rest in blocks of a quarter as many. Calls of
+ * no more than that quarter all use one kernel, so their rows are exactly independent in fp32 too.
+ */
 #define MATRIX_BLOCK 128
 
 /* out = in * transpose(values) + bias. out: [n_rows][n_out], in: [n_rows][n_in] */

@@ -50,6 +50,7 @@ static hld_status choose_texts(library *l, hld_error *err)
         numbers[n_kept++] = numbers[i];
     }
     l->chosen.numbers.n = n_kept;
+    model_writer_add(&l->training->writer, "library", "texts", SECTION_U32, numbers, n_kept);
     model_writer_add_number(&l->training->writer, "library", "human-words", (double)n_words[0]);
     model_writer_add_number(&l->training->writer, "library", "machine-words", (double)n_words[1]);
     return HLD_OK;
