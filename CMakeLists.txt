@@ -3,6 +3,7 @@ project(hld VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Tells whether a text was written by a language model")
 
 option(HLD_TESTS "Build the unit tests" OFF)
+option(HLD_PYTHON "Build the Python package into python/ of the build tree" OFF)
 option(HLD_WERROR "Treat warnings as errors" OFF)
 set(HLD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -80,7 +81,7 @@ if(HTTP_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/server/CMakeLists.txt)
     add_subdirectory(server)
 endif()
 
-if(SKBUILD)
+if(SKBUILD OR HLD_PYTHON)
     add_subdirectory(python)
 endif()
 
