@@ -18,6 +18,7 @@ static hld_status put(destination *d, slice bytes, bool last, hld_error *err)
 
 hld_status destination_write(destination *d, slice bytes, hld_error *err)
 {
+    d->has_contents |= bytes.n > 0;
     return put(d, bytes, false, err);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     output_file *file;
     compressor *compressor;
     bool replaces; /* Whether there is a file with contents at the path already. */
+    bool has_contents;
 } destination;
 
 hld_status destination_open(destination *d, const char *path, size_t n_workers, hld_error *err);

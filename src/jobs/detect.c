@@ -154,16 +154,14 @@ static hld_status plan(detection *d, const hld_model *model, hld_error *err)
     return choose_style(&d->style, model, format, options, err);
 }
 
-/* A mistyped input must not cost the results of an earlier run, nor fail without a word. */
+/* As after a mistyped --text-field, where the faults would otherwise show only in the file. */
 static hld_status check_any_was_read(job *j, const detection *d, hld_error *err)
 {
     for (size_t verdict = 0; verdict < N_VERDICTS; verdict++)
         if (d->n_with_verdict[verdict] > 0)
             return HLD_OK;
-    if (d->has_fault && (j->output.replaces || j->report.replaces))
-        return fail(err, HLD_ERR_INPUT, "nothing could be read, so %s stays as it was. %s",
-                    j->output.replaces ? j->options->output : j->options->report,
-                    d->some_fault.message);
+    if (d->has_fault)
+        TRY(job_keep_earlier_file(j, d->some_fault.message, err));
     if (d->has_fault && j->output.file)
         job_fault(j, "%s", d->some_fault.message);
     return HLD_OK;

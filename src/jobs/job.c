@@ -1,5 +1,6 @@
 #include "jobs/job.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -59,12 +60,32 @@ static hld_status open_destinations(job *j, job_product product, hld_error *err)
     /* Whoever takes --report for a switch must not lose the essay that they name next. */
     if (strcmp(format_of_file(report), "html") != 0)
         return fail(err, HLD_ERR_ARGUMENT,
-                    "--report takes the page to write, such as "
-                    "report.html, not \"%s\"",
-                    report);
+                    "--report takes the page to write, such as report.html, not \"%s\"", report);
     if (output && strcmp(output, report) == 0)
         return fail(err, HLD_ERR_ARGUMENT, "--output and --report name the same file");
     return open_destination(&j->report, j, "report", report, product, err);
+}
+
+hld_status job_keep_earlier_file(const job *j, const char *cause, hld_error *err)
+{
+    if (!j->output.replaces && !j->report.replaces)
+        return HLD_OK;
+    return fail(err, HLD_ERR_INPUT, "%s stays as it was: %s",
+                j->output.replaces ? j->options->output : j->options->report, cause);
+}
+
+static hld_status check_for_mistyped_inputs(const job *j, hld_error *err)
+{
+    for (size_t i = 0; i < j->caller->n_inputs; i++) {
+        const char *input = j->caller->inputs[i];
+        struct stat info;
+        if (strcmp(input, "-") != 0 && stat(input, &info) != 0) {
+            hld_error cause;
+            set_system_error(&cause, input, errno);
+            return job_keep_earlier_file(j, cause.message, err);
+        }
+    }
+    return HLD_OK;
 }
 
 static hld_status check_encoding(const char *encoding, hld_error *err)
@@ -103,7 +124,11 @@ hld_status job_run(job_function work, job_product product, const hld_model *mode
     if (status == HLD_OK)
         status = open_destinations(&j, product, err);
     if (status == HLD_OK)
+        status = check_for_mistyped_inputs(&j, err);
+    if (status == HLD_OK)
         status = work(&j, model, err);
+    if (status == HLD_OK && caller->unreadable > 0 && j.output.file && !j.output.has_contents)
+        status = job_keep_earlier_file(&j, "there are no results, and not all could be read", err);
     if (status == HLD_OK)
         status = destination_commit(&j.output, err);
     if (status == HLD_OK)

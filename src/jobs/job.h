@@ -32,6 +32,9 @@ typedef hld_status (*job_function)(job *j, const hld_model *model, hld_error *er
 hld_status job_run(job_function work, job_product product, const hld_model *model, hld_job *caller,
                    hld_error *err);
 
+/* Fails if the job would replace a file: a slip must not cost the results of an earlier run. */
+hld_status job_keep_earlier_file(const job *j, const char *cause, hld_error *err);
+
 /* From "format", or else the ending of "output". Takes only the formats before `limit`. */
 hld_status job_format(output_format *out, const job *j, output_format limit, hld_error *err);
 
