@@ -12,8 +12,8 @@ from harness import detect, print_table
 
 LOOKALIKES = dict(
     zip(
-        "aceopxyAEOPT",
-        "\u0430\u0441\u0435\u043e\u0440\u0445\u0443\u0391\u0395\u039f\u03a1\u03a4",
+        "aceiopxyAEOPT",
+        "\u0430\u0441\u0435\u0131\u043e\u0440\u0445\u0443\u0391\u0395\u039f\u03a1\u03a4",
         strict=True,
     )
 )
@@ -45,8 +45,14 @@ CHANGES: dict[str, Callable[[str], str]] = {
     "Straight quotes": lambda t: t.translate(STRAIGHT),
     "Markdown emphasis": lambda t: sometimes(r"(?<!\S)[A-Za-z]+(?![^\s,.])", "**{}**".format, t),
     "Heading marks": lambda t: mark_lines("## ", t),
+    "Top heading marks": lambda t: mark_lines("# ", t),
     "Bullets": lambda t: mark_lines("- ", t),
     "Numbered lists": lambda t: mark_lines("1. ", t),
+    "Roman numerals": lambda t: mark_lines("II. ", t),
+    "Arrows": lambda t: mark_lines("\u2192 ", t),
+    "Dashes as two hyphens": lambda t: t.replace("\u2014", "--"),
+    "Line breaks spelled out": lambda t: t.replace("\n", "\\n"),
+    "Hair spaces": lambda t: sometimes(" ", lambda _: "\u200a", t),
     "Doubled spaces": lambda t: t.replace(" ", "  "),
     "Zero-width characters": lambda t: sometimes(r"[a-z]", "{}\u200b".format, t),
     "Look-alike letters": lambda t: sometimes(

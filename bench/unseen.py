@@ -1,5 +1,6 @@
 """The shipped model on corpora that it never saw, beside peers trained on the same rows."""
 
+import random
 from collections.abc import Sequence
 
 import fasttext
@@ -102,6 +103,17 @@ def print_edited() -> None:
     print_table("Edited texts", ["Corpus, edit, degree", "Texts", "Flagged"], table)
 
 
+def print_short() -> None:
+    """The corpora have almost nothing under 100 words, so each text is cut to that."""
+    rng = random.Random(0)
+    rows = [
+        row | {"text": " ".join(row["text"].split()[: rng.randrange(55, 100)])}
+        for row in corpus.rows("unseen")
+    ]
+    corpus.write(WORK / "short.jsonl", rows)
+    print_verdicts("Cut to 55-99 words", hld_rows("eval", WORK / "short.jsonl"))
+
+
 def main() -> None:
     overall, *parts = hld_rows("eval", "--by=source,domain,generator,@length", UNSEEN)
     keys = ["auroc", "caught_at_5", "caught_at_1", "caught_at_0.1"]
@@ -117,6 +129,7 @@ def main() -> None:
         if line["by"] == "generator" and line["machine"] >= FEWEST_TEXTS_LISTED
     ]
     print_table("By generator", ["Generator", "Texts", "Flagged"], generators)
+    print_short()
     print_edited()
     compare_with_peers()
 

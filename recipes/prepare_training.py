@@ -39,7 +39,7 @@ PREAMBLE = re.compile(
 )
 TITLE_MARK = re.compile(r"\A\W*(?:title|abstract|subject|review|essay)\W*:\W*", re.IGNORECASE)
 LAST_SENTENCE_END = re.compile(r".*[.!?][\"'\u201d\u2019)*]*(?=\s|\Z)", re.DOTALL)
-HTML_BREAK = re.compile(r"<br\s*/?>")
+SPELLED_BREAK = re.compile(r"<br\s*/?>|(?:\\r)?\\n")
 PLACEHOLDER = re.compile(r"@([A-Z]+)\d+")
 STAND_INS = {"NUM": "12", "PERCENT": "40%", "MONEY": "$20", "TIME": "5:30", "DATE": "Monday"}
 
@@ -62,7 +62,7 @@ def is_usable(row: Row, originals: dict[str, str]) -> bool:
 
 def clean(text: str) -> str:
     """Without a chat preamble, a cut-off last sentence, or the marks of anonymisation."""
-    text = TITLE_MARK.sub("", PREAMBLE.sub("", HTML_BREAK.sub("\n", text)))
+    text = TITLE_MARK.sub("", PREAMBLE.sub("", SPELLED_BREAK.sub("\n", text)))
     text = PLACEHOLDER.sub(lambda found: STAND_INS.get(found[1], found[1].title()), text)
     whole_sentences = LAST_SENTENCE_END.match(text)
     if whole_sentences and whole_sentences.end() > len(text) / 2:

@@ -16,12 +16,12 @@ typedef struct {
     job *job;
     analysis *analyses;
     string_set digests;
-    ARRAY(human_score) scores;
+    ARRAY(calibration_score) scores;
     size_t n_repeats;
     _Atomic size_t n_not_human, n_not_assessed;
 } calibrating;
 
-/* What a worker passes on: this, and then `n_scores` of human_score. */
+/* What a worker passes on: this, and then `n_scores` of calibration_score. */
 typedef struct {
     uint64_t digest, n_scores;
 } scored_text;
@@ -30,11 +30,11 @@ static void add_scores(buffer *out, piece_walk *walk, uint64_t source)
 {
     for (passage *p; (p = next_piece(walk)) != NULL;) {
         double parts[MAX_LEVELS];
-        const human_score scored = {.words = (double)count_words(p->tokens, p->n),
-                                    .score =
-                                        score_passage(parts, NULL, walk->analysis->model, p, 0),
-                                    .source = source,
-                                    .excerpt = walk->at_excerpt};
+        const calibration_score scored = {
+            .words = (double)count_words(p->tokens, p->n),
+            .score = score_passage(parts, NULL, walk->analysis->model, p, 0),
+            .source = source,
+            .excerpt = walk->at_excerpt};
         buffer_add(out, &scored, sizeof scored);
     }
 }
@@ -63,7 +63,7 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
         c->n_not_assessed++;
         out->n = header;
     } else if (!out->failed) {
-        text.n_scores = (out->n - header - sizeof text) / sizeof(human_score);
+        text.n_scores = (out->n - header - sizeof text) / sizeof(calibration_score);
         memcpy(out->at + header, &text, sizeof text);
     }
     return HLD_OK;
@@ -81,7 +81,7 @@ static hld_status collect(void *context, slice bytes, hld_error *err)
                             &number) ||
             !array_reserve(&c->scores, c->scores.n + text.n_scores))
             return fail_memory(err);
-        slice_read(c->scores.at + c->scores.n, &bytes, text.n_scores * sizeof(human_score));
+        slice_read(c->scores.at + c->scores.n, &bytes, text.n_scores * sizeof(calibration_score));
         c->scores.n += number == n_texts ? text.n_scores : 0;
         c->n_repeats += number != n_texts;
     }

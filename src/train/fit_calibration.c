@@ -42,25 +42,25 @@ void find_thresholds(double *thresholds, const double *ascending, size_t n)
 
 static int by_source(const void *a, const void *b)
 {
-    const human_score *x = a, *y = b;
+    const calibration_score *x = a, *y = b;
     return x->source != y->source ? (x->source > y->source) - (x->source < y->source)
                                   : compare_doubles(&x->score, &y->score);
 }
 
 /* `otherwise` where there are too few passages for a mean to be free of each one's own score. */
-static double mean_passage_score(const human_score *scores, size_t n, size_t fewest,
+static double mean_passage_score(const calibration_score *scores, size_t n, size_t fewest,
                                  double otherwise)
 {
     double sum = 0;
     size_t count = 0;
-    for (const human_score *s = scores; s < scores + n; s++) {
+    for (const calibration_score *s = scores; s < scores + n; s++) {
         sum += s->excerpt ? 0 : s->score;
         count += !s->excerpt;
     }
     return count >= fewest ? sum / (double)count : otherwise;
 }
 
-static void set_usual_scores(human_score *scores, size_t n)
+static void set_usual_scores(calibration_score *scores, size_t n)
 {
     qsort(scores, n, sizeof *scores, by_source);
     double overall = mean_passage_score(scores, n, 1, 0);
@@ -76,13 +76,13 @@ static void set_usual_scores(human_score *scores, size_t n)
 
 static int by_length(const void *a, const void *b)
 {
-    const human_score *x = a, *y = b;
+    const calibration_score *x = a, *y = b;
     int order = compare_doubles(&x->words, &y->words);
     return order ? order : compare_doubles(&x->score, &y->score);
 }
 
 /* Where a band ends: near an equal share of the scores, but never among those of one length. */
-static size_t band_end(const human_score *sorted, size_t n, size_t first, size_t bands_left)
+static size_t band_end(const calibration_score *sorted, size_t n, size_t first, size_t bands_left)
 {
     size_t size = (n - first) / bands_left, end = first + size;
     while (end < n && sorted[end].words == sorted[end - 1].words)
@@ -91,7 +91,7 @@ static size_t band_end(const human_score *sorted, size_t n, size_t first, size_t
 }
 
 /* How the mean score moves with the logarithm of the length, by least squares. */
-static double trend(const human_score *scores, size_t n)
+static double trend(const calibration_score *scores, size_t n)
 {
     double mean = 0, covariance = 0, variance = 0;
     for (size_t i = 0; i < n; i++)
@@ -105,11 +105,13 @@ static double trend(const human_score *scores, size_t n)
 }
 
 /* Moves a band's scores along their trend to one length, which it returns. Thresholds stay level
- * beyond the last band, so where scores rise with length that band stands at its long end. */
-static double level_band(double *levelled, const human_score *sorted, size_t n, bool is_last)
+ * outside the bands, so where scores rise toward an outer end, that band stands at that end. */
+static double level_band(double *levelled, const calibration_score *sorted, size_t n, bool is_first,
+                         bool is_last)
 {
     double slope = trend(sorted, n);
-    double words = sorted[is_last && slope > 0 ? n - 1 - n / 10 : n / 2].words;
+    size_t place = is_first && slope < 0 ? 0 : is_last && slope > 0 ? n - 1 - n / 10 : n / 2;
+    double words = sorted[place].words;
     for (size_t i = 0; i < n; i++)
         levelled[i] = sorted[i].score + slope * log((words + 1) / (sorted[i].words + 1));
     return fmax(words, 1);
@@ -123,7 +125,7 @@ typedef struct {
 
 /* Adds the part's lengths and percentiles, and leaves the rest to the caller. */
 static hld_status fit_bands(fitted_bands *b, model_writer *writer, const char *part,
-                            human_score *scores, size_t n, hld_error *err)
+                            calibration_score *scores, size_t n, hld_error *err)
 {
     double *band_scores = malloc(2 * n * sizeof *band_scores);
     if (!band_scores)
@@ -138,7 +140,7 @@ static hld_status fit_bands(fitted_bands *b, model_writer *writer, const char *p
     for (size_t first = 0, end; first < n; first = end, b->n++) {
         end = band_end(scores, n, first, wanted - b->n);
         size_t size = end - first;
-        b->lengths[b->n] = level_band(band_scores, scores + first, size, end == n);
+        b->lengths[b->n] = level_band(band_scores, scores + first, size, first == 0, end == n);
         for (size_t i = 0; i < size; i++)
             band_contrasts[i] = band_scores[i] - scores[first + i].usual;
         qsort(band_contrasts, size, sizeof *band_contrasts, compare_doubles);
@@ -155,8 +157,8 @@ static hld_status fit_bands(fitted_bands *b, model_writer *writer, const char *p
     return HLD_OK;
 }
 
-hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, size_t n_texts,
-                           hld_error *err)
+hld_status fit_calibration(model_writer *writer, calibration_score *scores, size_t n,
+                           size_t n_texts, hld_error *err)
 {
     fitted_bands b;
     double texts = (double)n_texts;
@@ -167,7 +169,8 @@ hld_status fit_calibration(model_writer *writer, human_score *scores, size_t n, 
     return HLD_OK;
 }
 
-hld_status fit_machine_scores(model_writer *writer, human_score *scores, size_t n, hld_error *err)
+hld_status fit_machine_scores(model_writer *writer, calibration_score *scores, size_t n,
+                              hld_error *err)
 {
     fitted_bands b;
     return fit_bands(&b, writer, MACHINE_SCORES_PART, scores, n, err);

@@ -29,7 +29,7 @@ static size_t score_texts(outcome *outcomes, held_out *h)
 }
 
 /* Texts that get no verdict need no threshold, but serve where there are no others. */
-static hld_status add_class(model_writer *writer, human_score *scores, const held_out *h,
+static hld_status add_class(model_writer *writer, calibration_score *scores, const held_out *h,
                             bool machine, hld_error *err)
 {
     bool any = h->n_assessable[machine] < MIN_TEXTS_PER_CLASS;
@@ -37,10 +37,10 @@ static hld_status add_class(model_writer *writer, human_score *scores, const hel
     for (const text_piece *p = h->pieces; p < h->pieces + h->n_pieces; p++) {
         const training_text *text = &h->texts->at[p->text];
         if (text->machine == machine && (any || text->assessable))
-            scores[n++] = (human_score){.words = p->words,
-                                        .score = p->score,
-                                        .source = text->source,
-                                        .excerpt = p->excerpt};
+            scores[n++] = (calibration_score){.words = p->words,
+                                              .score = p->score,
+                                              .source = text->source,
+                                              .excerpt = p->excerpt};
     }
     return machine
                ? fit_machine_scores(writer, scores, n, err)
@@ -48,7 +48,7 @@ static hld_status add_class(model_writer *writer, human_score *scores, const hel
 }
 
 static hld_status fit(held_out_summary *summary, model_writer *writer, held_out *h,
-                      outcome *outcomes, human_score *scores, hld_error *err)
+                      outcome *outcomes, calibration_score *scores, hld_error *err)
 {
     double area = auroc(outcomes, score_texts(outcomes, h));
     summary->n_humans = h->n_texts[0];
@@ -64,7 +64,7 @@ hld_status fit_to_held_out(held_out_summary *summary, model_writer *writer, cons
 {
     held_out h = {.texts = texts, .pieces = pieces, .n_pieces = n};
     outcome *outcomes = calloc(n, sizeof *outcomes);
-    human_score *scores = malloc(n * sizeof *scores);
+    calibration_score *scores = malloc(n * sizeof *scores);
     hld_status status =
         outcomes && scores ? fit(summary, writer, &h, outcomes, scores, err) : fail_memory(err);
     free(outcomes);
