@@ -83,12 +83,41 @@ TEST(the_greatest_bytes_do_not_saturate)
     assert_true(worst_error(1) < 1e-3);
 }
 
+static void rectify(float *x, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        x[i] = fmaxf(x[i], 0);
+}
+
+TEST(two_products_at_once_match_one_after_the_other)
+{
+    static float between[MOST_ROWS * N_OUT], apart[MOST_ROWS * N_IN], fused[MOST_ROWS * N_IN];
+    for (matrix_precision precision = PRECISION_FP32; precision <= PRECISION_INT8; precision++) {
+        weights *first, *second;
+        multiplier *m;
+        assert_ok(weights_new(&first, values, bias, N_OUT, N_IN, precision, NULL));
+        /* NOLINTNEXTLINE(readability-suspicious-call-argument): it leads back to the width. */
+        assert_ok(weights_new(&second, values, NULL, N_IN, N_OUT, precision, NULL));
+        assert_ok(multiplier_new(&m, NULL));
+        assert_ok(matrix_multiply_twice(fused, m, first, rectify, second, in, MOST_ROWS, NULL));
+        assert_ok(matrix_multiply(between, m, first, in, MOST_ROWS, NULL));
+        rectify(between, COUNT_OF(between));
+        assert_ok(matrix_multiply(apart, m, second, between, MOST_ROWS, NULL));
+        for (size_t i = 0; i < COUNT_OF(apart); i++)
+            assert_near(fused[i], apart[i], 1e-4);
+        multiplier_free(m);
+        weights_free(first);
+        weights_free(second);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(products_match_plain_sums_around_the_block_sizes, fill_all),
         cmocka_unit_test_setup(a_row_of_bytes_is_the_same_in_any_batch, fill_all),
         cmocka_unit_test_setup(the_greatest_bytes_do_not_saturate, fill_all),
+        cmocka_unit_test_setup(two_products_at_once_match_one_after_the_other, fill_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
