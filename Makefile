@@ -4,9 +4,11 @@ BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libicu-dev libjson-c-dev libxxha
                  libzstd-dev zlib1g-dev libminizip-dev libexpat1-dev libgumbo-dev libcsv-dev \
                  libmd-dev poppler-utils libmicrohttpd-dev libdnnl-dev \
                  libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev
-TEST_PACKAGES = libcmocka-dev libsimde-dev python3-pytest python3-sklearn python3-xxhash zstd
+TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sklearn \
+                python3-xxhash zstd
+ENGINE_PACKAGES = default-jre-headless git iproute2
 LINT_PACKAGES = clang-format clang-tidy git
-BENCH_PACKAGES = fasttext python3-fasttext python3-sklearn time zstd
+BENCH_PACKAGES = fasttext python3-dev python3-fasttext python3-sklearn time wrk zstd
 
 SANITIZERS ?= address,undefined
 JOBS ?= $(shell nproc)
@@ -16,17 +18,19 @@ export PYTHON
 export PYTHONDONTWRITEBYTECODE = 1
 
 NEED = @scripts/need-packages
-C_FILES = $(shell find $(wildcard cli examples include python server src tests) -name '*.[ch]')
-PYTEST = $(PYTHON) -m pytest -q -rs -p no:cacheprovider
+C_FILES = $(shell find bench cli examples include python server src tests -name '*.[ch]')
+PYTEST = -m pytest -q -rs -p no:cacheprovider
+WITH_PACKAGE = PYTHONPATH=$(CURDIR)/build/python:$(CURDIR)/recipes
 RECIPE = build/recipe
 TEACHERS = build/teachers/bin/python
+ENGINES = scripts/offline build/engines/bin/python
 
 # $(call cmake_build,FOLDER,OPTIONS)
 cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
               -DCMAKE_TARGET_MESSAGES=OFF && \
               cmake --build $(1) --parallel $(JOBS) -- --no-print-directory --quiet
 
-.PHONY: all demo install test test-all sanitize lint format bench model teachers clean
+.PHONY: all demo install test test-all sanitize lint format bench reproduce model teachers engines clean
 .NOTPARALLEL:
 
 all:
@@ -39,28 +43,35 @@ demo: all
 install: all
 	cmake --install build --prefix $(PREFIX)
 
+# Where spaCy's model cannot be fetched, the tests that need it say that they are skipped.
 test:
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
-	@$(call cmake_build,build,-DHLD_TESTS=ON)
+	@$(call cmake_build,build,-DHLD_TESTS=ON -DHLD_PYTHON=ON)
+	-@scripts/need-spacy-model build/teachers
+	@scripts/need-venv build/python-tests tests/python/requirements.txt
 	ctest --test-dir build --output-on-failure --parallel $(JOBS)
-	$(PYTEST) tests/cli tests/install
+	$(PYTHON) $(PYTEST) tests/cli tests/install
+	$(WITH_PACKAGE) build/python-tests/bin/python $(PYTEST) tests/python
 
 # The same tests with warnings as errors, under AddressSanitizer and UndefinedBehaviorSanitizer.
 sanitize:
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(call cmake_build,build/sanitize,-DHLD_TESTS=ON -DHLD_WERROR=ON \
 	    -DHLD_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=RelWithDebInfo)
+	-@HLD=build/sanitize/hld scripts/need-spacy-model build/teachers
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)
-	HLD=build/sanitize/hld $(PYTEST) tests/cli
+	HLD=build/sanitize/hld $(PYTHON) $(PYTEST) tests/cli
 
-# Also the tests against the real spaCy and MiniLM, which install several gigabytes.
-test-all: test teachers
-	$(TEACHERS) -m pytest -q -rs -p no:cacheprovider tests/recipes
+# Also the tests against real outside programs, which install several gigabytes.
+test-all: test teachers engines
+	$(TEACHERS) $(PYTEST) tests/recipes tests/references
+	$(WITH_PACKAGE) $(ENGINES) $(PYTEST) tests/engines
+	build/engines/bin/python $(PYTEST) tests/packaging
 
 lint:
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
 	@scripts/need-venv build/linters scripts/linters.txt
-	@cmake -S . -B build/lint -DHLD_TESTS=ON --log-level=WARNING
+	@cmake -S . -B build/lint -DHLD_TESTS=ON -DHLD_PYTHON=ON --log-level=WARNING
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 scripts/tidy build/lint
 	build/linters/bin/ruff format --check
@@ -72,11 +83,22 @@ format:
 	@clang-format -i $(C_FILES)
 	build/linters/bin/ruff format
 
-# Every figure in docs/benchmarks.md and the model card. `make bench BENCH=speed` runs one.
-BENCH ?= speed detectrl ablation unseen robustness passages
-bench: all $(RECIPE)/train.jsonl
-	$(NEED) $(BENCH_PACKAGES)
-	@for name in $(BENCH); do PYTHONPATH=recipes $(PYTHON) bench/$$name.py || exit 1; done
+# The figures in the docs. `make bench BENCH=speed` runs one script of bench/.
+BENCH ?= speed detectrl ablation unseen robustness passages documents server binding
+bench: $(RECIPE)/train.jsonl $(if $(filter syntax hld_%,$(BENCH)),teachers) \
+       $(if $(filter engines,$(BENCH)),engines)
+	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES)
+	@$(call cmake_build,build,-DHLD_TESTS=ON -DHLD_PYTHON=ON)
+	@for name in $(BENCH); do \
+	    case $$name in \
+	    syntax | hld_*) run="$(TEACHERS)" ;; engines) run="$(ENGINES)" ;; *) run="$(PYTHON)" ;; \
+	    esac; \
+	    $(WITH_PACKAGE) $$run bench/$$name.py || exit 1; \
+	done
+
+# The HLD paper's tables and figures. An interrupted run resumes.
+reproduce:
+	@$(MAKE) --no-print-directory bench BENCH="hld_tables hld_figures"
 
 # The shipped English model, from the corpora in HLD_DATA and the two teachers.
 model: all $(RECIPE)/train.jsonl $(RECIPE)/syntax.conllu $(RECIPE)/words.vec
@@ -84,9 +106,14 @@ model: all $(RECIPE)/train.jsonl $(RECIPE)/syntax.conllu $(RECIPE)/words.vec
 	    --vectors $(RECIPE)/words.vec --weight-field weight --output models/en-fast.hld \
 	    $(RECIPE)/train.jsonl
 
-teachers:
+teachers: all
 	@scripts/need-venv build/teachers recipes/teachers.txt
 	@scripts/need-spacy-model build/teachers
+	@build/hld pull --quiet sentence-transformers/all-MiniLM-L6-v2 >/dev/null
+
+engines:
+	$(NEED) $(ENGINE_PACKAGES)
+	@scripts/need-venv build/engines tests/engines/requirements.txt
 
 $(RECIPE)/train.jsonl: recipes/prepare_training.py
 	$(NEED) python3 zstd
