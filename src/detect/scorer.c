@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "detect/screen.h"
 #include "detect/spans.h"
+#include "text/ignored.h"
 #include "text/sentences.h"
 
 /* A flagged text is `machine` from this share of its words, and `mixed` below it. */
@@ -14,16 +15,22 @@
 
 #define LONGEST_USUAL_WORD ((size_t)16) /* Bytes. */
 
+/* Beside this many times as much in blocks, a short stretch of prose clears nothing. */
+#define MOST_BLOCK_WORDS_PER_WORD 2
+#define ENOUGH_WORDS_BESIDE_BLOCKS 1000
+
 struct hld_scorer {
     const hld_model *model;
     double fpr;
     bool explain;
     analysis analysis;
     span_finder spans;
+    ignored_text ignored;
 
     hld_result result;
     double levels[MAX_LEVELS], features[MAX_LEVELS];
-    char reason[128];
+    char reason[192];
+    omission_list omissions;
     ARRAY(hld_token) tokens, sentences;
     ARRAY(double) evidence;
 };
@@ -46,7 +53,15 @@ hld_status hld_scorer_new(const hld_model *model, const hld_options *options, hl
         return fail_memory(err);
     **out = (hld_scorer){
         .model = model, .fpr = options->fpr, .explain = options->explain, .analysis.model = model};
-    return HLD_OK;
+    if (!options->ignore_text)
+        return HLD_OK;
+    (*out)->analysis.list.ignored = &(*out)->ignored;
+    hld_status status = ignored_text_set(&(*out)->ignored, slice_of(options->ignore_text), err);
+    if (status != HLD_OK) {
+        hld_scorer_free(*out);
+        *out = NULL;
+    }
+    return status;
 }
 
 void hld_scorer_free(hld_scorer *scorer)
@@ -55,6 +70,8 @@ void hld_scorer_free(hld_scorer *scorer)
         return;
     analysis_free(&scorer->analysis);
     span_finder_free(&scorer->spans);
+    ignored_text_free(&scorer->ignored);
+    free(scorer->omissions.at);
     free(scorer->tokens.at);
     free(scorer->sentences.at);
     free(scorer->evidence.at);
@@ -77,6 +94,56 @@ static void add_passage(hld_scorer *s, passage *p)
     spans_observe(&s->spans, p, combine_levels(parts, NULL, s->model, features, 0, 0));
 }
 
+static size_t count_omitted_words(const token_list *list)
+{
+    size_t n = 0;
+    for (size_t kind = 0; kind < COUNT_OF(list->n_omitted_words); kind++)
+        n += list->n_omitted_words[kind];
+    return n;
+}
+
+static hld_status report_omissions(hld_scorer *s, hld_error *err)
+{
+    const token_list *list = &s->analysis.list;
+    if (!array_resize(&s->omissions, list->omissions.n))
+        return fail_memory(err);
+    for (size_t i = 0; i < list->omissions.n; i++) {
+        hld_omission block = list->omissions.at[i];
+        hld_token source = source_range(&s->analysis.clean, block.start, block.end);
+        s->omissions.at[i] = (hld_omission){source.start, source.end, block.kind};
+    }
+    size_t omitted = count_omitted_words(list);
+    s->result.omitted_fraction = omitted ? (double)omitted / (double)(omitted + list->n_words) : 0;
+    s->result.n_omissions = s->omissions.n;
+    s->result.omissions = s->omissions.at;
+    return HLD_OK;
+}
+
+/* So that setting an essay as a quotation does not earn it "no-evidence". NULL if enough is left.
+ */
+static const char *find_little_left(hld_scorer *s)
+{
+    static const char *const names[] = {[HLD_QUOTATION] = "block quotations",
+                                        [HLD_REFERENCES] = "references and notes",
+                                        [HLD_CODE] = "code",
+                                        [HLD_TABLE] = "tables",
+                                        [HLD_IGNORED] = "the text to ignore"};
+    const token_list *list = &s->analysis.list;
+    size_t words = list->n_words, omitted = count_omitted_words(list), largest = 0;
+    size_t in_blocks = omitted - list->n_omitted_words[HLD_IGNORED];
+    if (words < MIN_WORDS
+            ? omitted <= words
+            : in_blocks <= MOST_BLOCK_WORDS_PER_WORD * words || words >= ENOUGH_WORDS_BESIDE_BLOCKS)
+        return NULL;
+    for (size_t kind = 0; kind < (words < MIN_WORDS ? COUNT_OF(names) : HLD_IGNORED); kind++)
+        largest = list->n_omitted_words[kind] > list->n_omitted_words[largest] ? kind : largest;
+    snprintf(s->reason, sizeof s->reason,
+             "mostly %s: only %zu of %zu words are left to score; if the rest is the author's "
+             "prose, check it as plain paragraphs",
+             names[largest], words, words + omitted);
+    return s->reason;
+}
+
 /* Why the text gets no verdict, or NULL. */
 static const char *find_reason(hld_scorer *s, const composition *c)
 {
@@ -84,11 +151,11 @@ static const char *find_reason(hld_scorer *s, const composition *c)
     if (found == SCREEN_PROSE)
         s->result.language = s->model->language;
     size_t words = s->result.words;
+    if (words < MIN_WORDS && find_little_left(s))
+        return s->reason;
     /* A few words may show no language, and a script without spaces may show few words. */
     if (words < MIN_WORDS && s->analysis.clean.bytes.n < MIN_WORDS * LONGEST_USUAL_WORD)
         found = SCREEN_PROSE;
-    if (s->analysis.list.n_table_bytes > s->analysis.clean.bytes.n / 2 && words < MIN_WORDS)
-        found = SCREEN_TECHNICAL;
     if (found == SCREEN_TECHNICAL)
         return "not prose: mostly code, data, tables or formulas";
     if (found == SCREEN_REPETITIVE)
@@ -114,6 +181,8 @@ static hld_status give_verdict(hld_scorer *s, hld_error *err)
     r->verdict = r->n_spans == 0                          ? HLD_NO_EVIDENCE
                  : r->machine_fraction < MACHINE_FRACTION ? HLD_MIXED
                                                           : HLD_MACHINE;
+    if (r->verdict == HLD_NO_EVIDENCE && (r->reason = find_little_left(s)) != NULL)
+        r->verdict = HLD_CANNOT_ASSESS;
     return HLD_OK;
 }
 
@@ -154,6 +223,7 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
                       .features = scorer->features,
                       .hidden_characters = a->clean.hidden_characters,
                       .lookalike_letters = a->clean.lookalike_letters};
+    TRY(report_omissions(scorer, err));
     if (scorer->explain)
         TRY(prepare_explanation(scorer, err));
     TRY(spans_start(&scorer->spans, a, scorer->fpr, err));

@@ -7,6 +7,7 @@
 
 #define EM_DASH 0x2014
 #define MAX_NUMBER_BYTES 8
+#define MAX_LABEL_BYTES 32
 
 /* Arrows and ticks, and the private characters that Word's symbol fonts paste as. */
 static bool is_list_symbol(int32_t c)
@@ -64,12 +65,12 @@ size_t skip_list_mark(slice text, size_t start, bool starts_line)
     return end > start ? end : skip_number(text.at, start, starts_line);
 }
 
-size_t skip_table_row(slice text, size_t start)
+size_t skip_note_mark(slice text, size_t start)
 {
-    if (text.at[start] != '|')
+    if (text.at[start] != '[' || text.at[start + 1] != '^')
         return start;
-    size_t length = strcspn(text.at + start, "\r\n");
-    slice row = slice_trim((slice){text.at + start, length});
-    bool has_cells = row.n > 2 && row.at[row.n - 1] == '|' && memchr(row.at + 1, '|', row.n - 2);
-    return has_cells ? start + length : start;
+    size_t end = start + 2;
+    while (end - start < MAX_LABEL_BYTES && (is_alphanumeric(text.at[end]) || text.at[end] == '-'))
+        end++;
+    return end > start + 2 && text.at[end] == ']' ? end + 1 : start;
 }

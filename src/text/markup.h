@@ -1,4 +1,4 @@
-/* The marks of lists and tables, as Markdown and word processors leave them in plain text. Each
+/* The marks of lists and notes, as Markdown and word processors leave them in plain text. Each
  * function takes clean text, and returns the position after the mark, or `start` if there is none.
  */
 #ifndef HLD_TEXT_MARKUP_H
@@ -10,7 +10,7 @@
  * lost its line breaks, only the forms that cannot be a sentence's first word count. */
 size_t skip_list_mark(slice text, size_t start, bool starts_line);
 
-/* The rest of a line such as "| a | b |". */
-size_t skip_table_row(slice text, size_t start);
+/* The call of a footnote, such as "[^1]". */
+size_t skip_note_mark(slice text, size_t start);
 
 #endif

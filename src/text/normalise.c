@@ -143,17 +143,11 @@ hld_status check_utf8(slice text, hld_error *err)
     return HLD_OK;
 }
 
-hld_status normalise(clean_text *clean, slice source, hld_error *err)
+/* Appends the clean form of the source from `first` on. */
+static hld_status clean_stretch(clean_text *clean, slice source, size_t first, hld_error *err)
 {
-    if (source.n > HLD_MAX_TEXT_BYTES)
-        return fail(err, HLD_ERR_INPUT, "the text is over the limit of %zu MiB; split it",
-                    HLD_MAX_TEXT_BYTES >> 20);
     buffer *out = &clean->bytes;
-    out->n = clean->edits.n = clean->hidden_characters = clean->lookalike_letters = 0;
-    out->failed = false;
-    lookalikes_start(&clean->lookalikes, source);
-
-    for (size_t end = 0; end < source.n;) {
+    for (size_t end = first; end < source.n;) {
         size_t start = skip_plain(source, end);
         bool follows_ascii = start > end;
         buffer_add(out, source.at + end, start - end);
@@ -174,6 +168,33 @@ hld_status normalise(clean_text *clean, slice source, hld_error *err)
         if (!array_push(&clean->edits, edit))
             return fail_memory(err);
     }
+    return HLD_OK;
+}
+
+hld_status normalise(clean_text *clean, slice source, hld_error *err)
+{
+    if (source.n > HLD_MAX_TEXT_BYTES)
+        return fail(err, HLD_ERR_INPUT, "the text is over the limit of %zu MiB; split it",
+                    HLD_MAX_TEXT_BYTES >> 20);
+    buffer *out = &clean->bytes;
+    out->n = clean->edits.n = clean->hidden_characters = clean->lookalike_letters = 0;
+    out->failed = false;
+    lookalikes_start(&clean->lookalikes, source);
+
+    if (!find_word_breaks(&clean->hyphens, source))
+        return fail_memory(err);
+    size_t first = 0;
+    for (size_t i = 0; i < clean->hyphens.breaks.n; i++) {
+        const word_break *b = &clean->hyphens.breaks.at[i];
+        if (b->kind != BREAK_IN_WORD)
+            continue;
+        TRY(clean_stretch(clean, (slice){source.at, b->hyphen}, first, err));
+        first = b->resume;
+        text_edit edit = {(uint32_t)out->n, (uint32_t)out->n, (uint32_t)b->hyphen, (uint32_t)first};
+        if (!array_push(&clean->edits, edit))
+            return fail_memory(err);
+    }
+    TRY(clean_stretch(clean, source, first, err));
 
     char *padding = buffer_room(out, CLEAN_PADDING);
     if (!padding || clean->lookalikes.failed)
@@ -212,4 +233,5 @@ void clean_text_free(clean_text *clean)
     buffer_free(&clean->bytes);
     free(clean->edits.at);
     lookalikes_free(&clean->lookalikes);
+    hyphen_finder_free(&clean->hyphens);
 }

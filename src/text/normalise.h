@@ -1,8 +1,9 @@
-/* Clean text: NFKC, straight quotes, nothing invisible, no look-alike letters; with offsets kept.
- */
+/* Clean text: NFKC, straight quotes, nothing invisible, no look-alike letters, no word broken over
+ * two lines; with offsets kept. */
 #ifndef HLD_TEXT_NORMALISE_H
 #define HLD_TEXT_NORMALISE_H
 
+#include "text/hyphens.h"
 #include "text/lookalikes.h"
 
 /* NUL bytes after the clean text, so that the tokeniser and its kernel may look ahead. */
@@ -19,6 +20,7 @@ typedef struct {
     ARRAY(text_edit) edits;
     size_t hidden_characters, lookalike_letters;
     lookalikes lookalikes;
+    hyphen_finder hyphens;
 } clean_text;
 
 /* Refuses a text that is too long, is not UTF-8 or holds a NUL. Needs unicode_prepare. */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "text/ascii.h"
+#include "text/ignored.h"
 #include "text/markup.h"
 
 #define MAX_LINK_TOKENS 32
@@ -206,8 +207,10 @@ static size_t scan_mark(scanner *s, size_t start)
         if (end == start + 1 && s->layout & TOKEN_STARTS_LINE)
             s->layout |= TOKEN_AFTER_HASH;
         return is_blank(text[end]) ? end : emit(s, start, end, 0);
-    case '>':
-        return s->layout & TOKEN_STARTS_LINE ? end : emit(s, start, end, 0);
+    case '[':
+        if (skip_note_mark(s->text, start) > start)
+            return skip_note_mark(s->text, start);
+        break;
     case '-':
     case '+':
     case '=':
@@ -236,18 +239,12 @@ static size_t scan_mark(scanner *s, size_t start)
     return end;
 }
 
-static size_t skip_markup(scanner *s, size_t start)
-{
-    bool starts_line = s->layout & TOKEN_STARTS_LINE;
-    size_t end = starts_line ? skip_table_row(s->text, start) : start;
-    s->list->n_table_bytes += end - start;
-    return end > start ? end : skip_list_mark(s->text, start, starts_line);
-}
-
 static size_t scan_next(scanner *s, size_t start)
 {
     const char *text = s->text.at;
-    size_t end = s->item_may_start && !is_blank(text[start]) ? skip_markup(s, start) : start;
+    size_t end = s->item_may_start && !is_blank(text[start])
+                     ? skip_list_mark(s->text, start, s->layout & TOKEN_STARTS_LINE)
+                     : start;
     if (end > start)
         return end;
     end = skip_alphanumerics(s, start);
@@ -269,18 +266,30 @@ hld_status tokenise(token_list *list, const clean_text *clean, const kernel_set 
                  .list = list,
                  .item_may_start = true,
                  .layout = TOKEN_STARTS_LINE | TOKEN_STARTS_PARAGRAPH};
-    list->tokens.n = list->n_words = list->n_table_bytes = 0;
-    if (!array_resize(&list->alphanumerics, s.text.n / 64 + 1))
+    list->tokens.n = list->n_words = list->omissions.n = 0;
+    memset(list->n_omitted_words, 0, sizeof list->n_omitted_words);
+    if (!array_resize(&list->alphanumerics, s.text.n / 64 + 1) ||
+        (!list->keeps_blocks && !find_blocks(&list->omissions, s.text)))
         return fail_memory(err);
     kernels->mark_alphanumerics(list->alphanumerics.at, s.text.at, s.text.n + 1);
-    for (size_t position = 0; position < s.text.n; position = scan_next(&s, position))
-        if (!array_reserve(&list->tokens, list->tokens.n + 2)) /* No step emits more. */
-            return fail_memory(err);
+    for (size_t i = 0, position = 0; i <= list->omissions.n; i++) {
+        hld_omission block =
+            i < list->omissions.n ? list->omissions.at[i] : (hld_omission){s.text.n, s.text.n, 0};
+        for (; position < block.start; position = scan_next(&s, position))
+            if (!array_reserve(&list->tokens, list->tokens.n + 2)) /* No step emits more. */
+                return fail_memory(err);
+        list->n_omitted_words[block.kind] +=
+            count_rough_words((slice){s.text.at + block.start, block.end - block.start});
+        position = block.end;
+    }
+    if (list->ignored && !leave_out_ignored(list, list->ignored, s.text.at))
+        return fail_memory(err);
     return HLD_OK;
 }
 
 void token_list_free(token_list *list)
 {
     free(list->tokens.at);
+    free(list->omissions.at);
     free(list->alphanumerics.at);
 }

@@ -1,10 +1,11 @@
 /* Splits clean text into words and punctuation, much as the Penn Treebank does. Layout gives no
- * tokens: white space and Markdown's emphasis, heading, list and link marks are passed over,
- * and so are the rows of its tables. */
+ * tokens: white space and Markdown's emphasis, heading, list and link marks are passed over. Nor do
+ * the blocks that are not running prose. */
 #ifndef HLD_TEXT_TOKENISE_H
 #define HLD_TEXT_TOKENISE_H
 
 #include "kernels/kernels.h"
+#include "text/blocks.h"
 #include "text/normalise.h"
 
 enum {
@@ -22,8 +23,13 @@ typedef struct {
 
 /* A zeroed one is ready, and keeps its memory from text to text. */
 typedef struct {
+    bool keeps_blocks;            /* Set it to leave no block out. */
+    struct ignored_text *ignored; /* Set it to leave out what matches. */
+
     ARRAY(token) tokens;
-    size_t n_words, n_table_bytes;
+    size_t n_words;
+    omission_list omissions;
+    size_t n_omitted_words[HLD_IGNORED + 1];
     ARRAY(uint64_t) alphanumerics; /* One bit for each byte of the text. */
 } token_list;
 

@@ -1,0 +1,70 @@
+#include "text/words.h"
+
+#include "text/ascii.h"
+
+#define FNV_PRIME 0x100000001B3u
+
+slice take_word(slice *rest)
+{
+    size_t start = 0;
+    while (start < rest->n && is_blank(rest->at[start]))
+        start++;
+    size_t end = start;
+    while (end < rest->n && !is_blank(rest->at[end]))
+        end++;
+    slice_cut(rest, start);
+    return slice_cut(rest, end - start);
+}
+
+size_t count_rough_words(slice text)
+{
+    size_t n = 0;
+    bool counted = false;
+    for (size_t i = 0; i < text.n; i++) {
+        /* 0xE2 opens the dashes, quotes and bullets; a higher or lower lead byte, a letter. */
+        unsigned char byte = (unsigned char)text.at[i];
+        bool solid = is_alphanumeric(text.at[i]) || (byte > 0xC2 && byte != 0xE2);
+        n += solid && !counted;
+        counted = (counted || solid) && !is_blank(text.at[i]);
+    }
+    return n;
+}
+
+bool is_listed(slice word, const char *list)
+{
+    for (size_t n = 0;; list++) {
+        if (*list != '|' && *list != '\0') {
+            n = n < word.n && to_lower(word.at[n]) == to_lower(*list) ? n + 1 : SIZE_MAX;
+            continue;
+        }
+        if (n == word.n || *list == '\0')
+            return n == word.n;
+        n = 0;
+    }
+}
+
+uint64_t hash_any_case(uint64_t hash, slice bytes)
+{
+    for (size_t i = 0; i < bytes.n; i++)
+        hash =
+            (hash ^ (unsigned char)(is_upper(bytes.at[i]) ? to_lower(bytes.at[i]) : bytes.at[i])) *
+            FNV_PRIME;
+    return hash;
+}
+
+static int compare_hashes(const void *a, const void *b)
+{
+    uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+    return (x > y) - (x < y);
+}
+
+void hash_list_sort(hash_list *list)
+{
+    if (list->n > 0)
+        qsort(list->at, list->n, sizeof *list->at, compare_hashes);
+}
+
+bool hash_list_has(const hash_list *list, uint64_t hash)
+{
+    return list->n > 0 && bsearch(&hash, list->at, list->n, sizeof *list->at, compare_hashes);
+}
