@@ -60,15 +60,26 @@ static void copy_word(passage *p, size_t position, const cached_word *word)
         stream_of(p, id)[position] = word->values[id];
 }
 
-static void annotate_new_words(annotation_state *state, size_t n_new)
+static passage *annotate_words(annotation_state *state, const char *text, size_t n)
 {
     const annotator_chain *chain = state->chain;
     passage *words = &state->new_words;
-    passage_start(words, state->current.text, state->new_tokens, n_new);
+    passage_start(words, text, state->new_tokens, n);
     for (size_t i = 0; i < chain->n; i++)
         if (chain->at[i].kind->annotate_words)
             chain->at[i].kind->annotate_words(chain->at[i].state, words);
+    return words;
+}
 
+bool annotation_knows_word(void *state, slice word)
+{
+    ((annotation_state *)state)->new_tokens[0] = (token){0, (uint32_t)word.n, TOKEN_WORD};
+    return stream_of(annotate_words(state, word.at, 1), STREAM_RANK)[0] != 0;
+}
+
+static void annotate_new_words(annotation_state *state, size_t n_new)
+{
+    passage *words = annotate_words(state, state->current.text, n_new);
     for (size_t i = 0; i < n_new; i++) {
         size_t position = state->new_positions[i];
         cached_word *word = &state->cache[state->keys[position] % CACHE_SIZE];

@@ -50,6 +50,9 @@ typedef struct annotation_state annotation_state;
 annotation_state *annotation_state_new(const annotator_chain *chain);
 void annotation_state_free(annotation_state *state);
 
+/* The `has` of a vocabulary whose context is an annotation_state. */
+bool annotation_knows_word(void *state, slice word);
+
 /* Annotates up to PASSAGE_CAPACITY tokens. The passage lasts until the state's next call. */
 passage *annotate(annotation_state *state, const char *text, const token *tokens, size_t n);
 

@@ -4,8 +4,7 @@
 
 #include "text/ascii.h"
 
-#define MAX_PIECE_BYTES ((size_t)40)
-#define WORD_PADDING 16
+#define MAX_PIECE_BYTES (MAX_KNOWN_WORD_BYTES / 2)
 
 /* Compounds alone break about one line in a hundred. */
 #define BYTES_PER_BREAK_IN_HYPHENATED_TEXT 1500
@@ -109,18 +108,10 @@ static bool list_words(hyphen_finder *f, slice text)
     return true;
 }
 
-static bool is_in_vocabulary(const hyphen_finder *f, slice head, slice tail)
-{
-    char word[2 * MAX_PIECE_BYTES + WORD_PADDING] = {0};
-    memcpy(word, head.at, head.n);
-    memcpy(word + head.n, tail.at, tail.n);
-    return f->knows_word && f->knows_word(f->context, (slice){word, head.n + tail.n});
-}
-
 static bool is_word(const hyphen_finder *f, slice piece)
 {
     return hash_list_has(&f->words, hash_any_case(0, piece)) ||
-           is_in_vocabulary(f, piece, slice_of(""));
+           vocabulary_has(&f->known, piece, slice_of(""));
 }
 
 static break_kind judge(const hyphen_finder *f, slice head, slice tail)
@@ -131,7 +122,7 @@ static break_kind judge(const hyphen_finder *f, slice head, slice tail)
         is_listed(tail, endings))
         return BREAK_IN_WORD;
     bool two_words = is_word(f, head) && is_word(f, tail);
-    if (is_in_vocabulary(f, head, tail))
+    if (vocabulary_has(&f->known, head, tail))
         return two_words ? BREAK_UNKNOWN : BREAK_IN_WORD;
     if (is_listed(tail, "and|or"))
         return BREAK_SUSPENDED;
@@ -154,7 +145,7 @@ bool find_word_breaks(hyphen_finder *f, slice text)
     /* The doubtful ones follow the habit of whatever set the text. */
     size_t n_doubtful = counts[BREAK_UNKNOWN];
     bool hyphenates = counts[BREAK_IN_WORD] > counts[BREAK_IN_COMPOUND] ||
-                      (!f->knows_word && n_doubtful >= FEWEST_BREAKS_FOR_A_HABIT &&
+                      (!f->known.has && n_doubtful >= FEWEST_BREAKS_FOR_A_HABIT &&
                        n_doubtful > text.n / BYTES_PER_BREAK_IN_HYPHENATED_TEXT);
     for (size_t i = 0; hyphenates && i < f->breaks.n; i++)
         if (f->breaks.at[i].kind == BREAK_UNKNOWN)

@@ -18,15 +18,13 @@ typedef struct {
 
 /* A zeroed one is ready, and keeps its memory from text to text. */
 typedef struct {
-    /* May be NULL. Several NULs follow the word. */
-    bool (*knows_word)(void *context, slice word);
-    void *context;
+    vocabulary known; /* Set it where there is a model. */
 
     ARRAY(word_break) breaks;
     hash_list words;
 } hyphen_finder;
 
-/* Fills `breaks`, judging by the rest of the text and by `knows_word`. False when out of memory. */
+/* Fills `breaks`, judging by the rest of the text and by `known`. False when out of memory. */
 bool find_word_breaks(hyphen_finder *f, slice text);
 
 void hyphen_finder_free(hyphen_finder *f);

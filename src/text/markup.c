@@ -5,14 +5,14 @@
 #include "text/ascii.h"
 #include "text/unicode.h"
 
-#define EM_DASH 0x2014
 #define MAX_NUMBER_BYTES 8
 #define MAX_LABEL_BYTES 32
 
 /* Arrows and ticks, and the private characters that Word's symbol fonts paste as. */
 static bool is_list_symbol(int32_t c)
 {
-    return c == '-' || c == '+' || c == EM_DASH || (c >= 0x2700 && c <= 0x27BF) ||
+    return c == '-' || c == '+' || (c >= 0x2190 && c <= 0x21FF) || (c >= 0x2600 && c <= 0x27BF) ||
+           (c >= 0x27F0 && c <= 0x27FF) || (c >= 0x2B00 && c <= 0x2BFF) ||
            (c >= 0xF000 && c <= 0xF0FF);
 }
 
@@ -23,13 +23,28 @@ static size_t skip_bullet(slice text, size_t start, bool starts_line)
         return start + 3; /* A task's box. */
     if (starts_line && at[0] == 'o' && at[1] == '\t')
         return start + 1;
-    size_t end = start;
+    size_t end = start + (at[0] == '-' && at[1] == '-');
     bool after_blank = start == 0 || is_blank(at[-1]);
-    return is_list_symbol(utf8_next(text, &end)) && after_blank && is_blank(text.at[end]) ? end
-                                                                                          : start;
+    if (!after_blank || is_alphanumeric(at[0]) || !is_list_symbol(utf8_next(text, &end)))
+        return start;
+    end += at[0] == '-' && text.at[end] == '>';
+    return is_blank(text.at[end]) ? end : start;
 }
 
-/* The length of "12", "1.2", "b" or "iv". */
+static bool is_roman(char c)
+{
+    return is_letter(c) && strchr("ivx", to_lower(c));
+}
+
+/* Whether "B." numbers an item, rather than standing for a name as in "E. coli" or "A. J. Cook". */
+static bool is_item_capital(const char *at)
+{
+    const char *next = at + 2 + strspn(at + 2, " \t");
+    return (at[0] <= 'H' || is_roman(at[0])) && !is_lower(next[0]) &&
+           !(is_upper(next[0]) && next[1] == '.');
+}
+
+/* The length of "12", "1.2", "b" or "IV". */
 static size_t count_length(const char *at)
 {
     size_t n = 0;
@@ -37,7 +52,7 @@ static size_t count_length(const char *at)
         while (n < MAX_NUMBER_BYTES && (is_digit(at[n]) || (at[n] == '.' && is_digit(at[n + 1]))))
             n++;
     else
-        while (n < MAX_NUMBER_BYTES && (at[n] == 'i' || at[n] == 'v' || at[n] == 'x'))
+        while (n < MAX_NUMBER_BYTES && is_roman(at[n]) && is_upper(at[n]) == is_upper(at[0]))
             n++;
     return n == 0 && is_letter(at[0]) ? 1 : n;
 }
@@ -52,9 +67,9 @@ static size_t skip_number(const char *text, size_t start, bool starts_line)
         return start;
     if (dotted && !opened && text[end] == ' ' && is_upper(text[end + 1]))
         return end;
-    /* A capital and a full stop are an initial. */
-    bool stopped =
-        text[end] == '.' && !opened && (is_digit(*count) || (starts_line && is_lower(*count)));
+    bool stopped = text[end] == '.' && !opened &&
+                   (is_digit(*count) || n > 1 ||
+                    (starts_line && (is_lower(*count) || is_item_capital(count))));
     bool followed = is_blank(text[end + 1]) || text[end + 1] == '*';
     return (stopped || text[end] == ')') && followed ? end + 1 : start;
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "text/ascii.h"
+#include "text/disguises.h"
 
 #define SOFT_HYPHEN 0xAD
 
@@ -54,8 +55,32 @@ static bool is_false_space(int32_t code_point)
 static bool is_hidden_character(const clean_text *clean, int32_t code_point)
 {
     char before = (char)(clean->bytes.n > 0 ? clean->bytes.at[clean->bytes.n - 1] : '\n');
-    bool zero_width_space = code_point == 0x200B && is_ascii(before);
-    return zero_width_space || (code_point != SOFT_HYPHEN && is_letter(before));
+    bool zero_width = (code_point >= 0x200B && code_point <= 0x200D) ||
+                      (code_point >= 0x2060 && code_point <= 0x2064) ||
+                      (code_point == 0xFEFF && before != '\n' && before != '\r');
+    return (zero_width && is_ascii(before)) || (code_point != SOFT_HYPHEN && is_letter(before));
+}
+
+static bool is_long_dash(int32_t code_point)
+{
+    return code_point == 0x2014 || code_point == 0x2015;
+}
+
+/* Each surveys the text when it is first asked. */
+static bool hides_dotless_i(clean_text *clean)
+{
+    if (clean->dotless_i == NOT_SURVEYED)
+        clean->dotless_i = dotless_i_is_disguise(clean->lookalikes.text) ? DISGUISE : HONEST;
+    return clean->dotless_i == DISGUISE;
+}
+
+static bool hides_narrow_spaces(clean_text *clean)
+{
+    if (clean->narrow_spaces == NOT_SURVEYED)
+        clean->narrow_spaces =
+            narrow_spaces_split_words(clean->lookalikes.text, &clean->hyphens.known) ? DISGUISE
+                                                                                     : HONEST;
+    return clean->narrow_spaces == DISGUISE;
 }
 
 static bool is_plain(char c)
@@ -105,9 +130,16 @@ static void clean_character(clean_text *clean, slice source, int32_t code_point,
     if (kind == CHARACTER_LETTER && code_point >= FIRST_FOREIGN_LETTER) {
         plain = lookalikes_undo(&clean->lookalikes, code_point, *start);
         clean->lookalike_letters += plain != 0;
+    } else if (code_point == DOTLESS_I && hides_dotless_i(clean)) {
+        plain = 'i';
+        clean->lookalike_letters++;
     }
     if (plain) {
         buffer_putc(&clean->bytes, plain);
+    } else if (is_long_dash(code_point)) {
+        buffer_puts(&clean->bytes, "--");
+    } else if (is_narrow_space(code_point) && hides_narrow_spaces(clean)) {
+        clean->hidden_characters++;
     } else if (kind == CHARACTER_SPACE || is_false_space(code_point)) {
         buffer_putc(&clean->bytes, ' ');
         clean->hidden_characters += kind != CHARACTER_SPACE;
@@ -171,6 +203,23 @@ static hld_status clean_stretch(clean_text *clean, slice source, size_t first, h
     return HLD_OK;
 }
 
+/* Text that was copied out of JSON or a program spells its line breaks "\n". Each becomes white
+ * space of the same length. TeX's "\nu" and "\ref" go on in lower case, and follow no word. */
+static void unescape_line_breaks(char *text, size_t n)
+{
+    const char *after_escape = NULL;
+    for (char *at = text; (at = memchr(at, '\\', n - (size_t)(at - text))) != NULL; at++) {
+        bool follows_break = at == after_escape;
+        bool follows_word = at > text && (is_lower(at[-1]) || strchr(".,;!?\"", at[-1]));
+        bool breaks_line = at[1] == 'n' && (!is_lower(at[2]) || follows_break || follows_word);
+        if (!breaks_line && !(at[1] == 'r' && at[2] == '\\') && !(at[1] == 't' && follows_break))
+            continue;
+        at[0] = ' ';
+        at[1] = breaks_line ? '\n' : ' ';
+        after_escape = at + 2;
+    }
+}
+
 hld_status normalise(clean_text *clean, slice source, hld_error *err)
 {
     if (source.n > HLD_MAX_TEXT_BYTES)
@@ -179,6 +228,7 @@ hld_status normalise(clean_text *clean, slice source, hld_error *err)
     buffer *out = &clean->bytes;
     out->n = clean->edits.n = clean->hidden_characters = clean->lookalike_letters = 0;
     out->failed = false;
+    clean->dotless_i = clean->narrow_spaces = NOT_SURVEYED;
     lookalikes_start(&clean->lookalikes, source);
 
     if (!find_word_breaks(&clean->hyphens, source))
@@ -200,6 +250,7 @@ hld_status normalise(clean_text *clean, slice source, hld_error *err)
     if (!padding || clean->lookalikes.failed)
         return fail_memory(err);
     memset(padding, 0, CLEAN_PADDING);
+    unescape_line_breaks(out->at, out->n);
     return HLD_OK;
 }
 

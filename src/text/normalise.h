@@ -1,5 +1,5 @@
 /* Clean text: NFKC, straight quotes, nothing invisible, no look-alike letters, no word broken over
- * two lines; with offsets kept. */
+ * two lines, "--" for a long dash; with offsets kept. */
 #ifndef HLD_TEXT_NORMALISE_H
 #define HLD_TEXT_NORMALISE_H
 
@@ -14,6 +14,12 @@ typedef struct {
     uint32_t clean_start, clean_end, source_start, source_end;
 } text_edit;
 
+typedef enum {
+    NOT_SURVEYED,
+    HONEST,
+    DISGUISE
+} survey;
+
 /* A zeroed one is ready, and keeps its memory from text to text. */
 typedef struct {
     buffer bytes;
@@ -21,6 +27,7 @@ typedef struct {
     size_t hidden_characters, lookalike_letters;
     lookalikes lookalikes;
     hyphen_finder hyphens;
+    survey dotless_i, narrow_spaces;
 } clean_text;
 
 /* Refuses a text that is too long, is not UTF-8 or holds a NUL. Needs unicode_prepare. */

@@ -188,6 +188,16 @@ static bool stands_alone(const scanner *s, size_t start, size_t end)
     return is_blank(s->text.at[end]) && (start == 0 || is_blank(s->text.at[start - 1]));
 }
 
+/* A long dash is one token, whether it was typed as two hyphens or three. */
+static size_t scan_dashes(scanner *s, size_t start)
+{
+    size_t end = skip_repeats(s->text.at, start);
+    size_t longest_dash = s->layout & TOKEN_STARTS_LINE ? 2 : 3;
+    if (end - start <= longest_dash || !stands_alone(s, start, end))
+        emit(s, start, MIN(end, start + 2), 0);
+    return end;
+}
+
 static size_t scan_mark(scanner *s, size_t start)
 {
     const char *text = s->text.at;
@@ -212,6 +222,7 @@ static size_t scan_mark(scanner *s, size_t start)
             return skip_note_mark(s->text, start);
         break;
     case '-':
+        return scan_dashes(s, start);
     case '+':
     case '=':
         end = skip_repeats(text, start);

@@ -233,3 +233,16 @@ hld_status transcode(buffer *out, transcoder *t, slice bytes, bool last, hld_err
     return fail(err, HLD_ERR_INPUT, "not valid %s; name its encoding with --encoding",
                 ucnv_getName(t->from, &status));
 }
+
+hld_status transcode_all(buffer *out, slice bytes, const char *encoding, hld_error *err)
+{
+    transcoder *t;
+    TRY(transcoder_open(&t, encoding, err));
+    if (!t) {
+        buffer_add(out, bytes.at, bytes.n);
+        return HLD_OK;
+    }
+    hld_status status = transcode(out, t, bytes, true, err);
+    transcoder_close(t);
+    return status;
+}

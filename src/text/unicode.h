@@ -69,4 +69,7 @@ void transcoder_close(transcoder *t);
 /* Appends the UTF-8 for the next bytes of the stream. */
 hld_status transcode(buffer *out, transcoder *t, slice bytes, bool last, hld_error *err);
 
+/* The same for a whole text. */
+hld_status transcode_all(buffer *out, slice bytes, const char *encoding, hld_error *err);
+
 #endif

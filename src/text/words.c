@@ -1,8 +1,11 @@
 #include "text/words.h"
 
+#include <string.h>
+
 #include "text/ascii.h"
 
 #define FNV_PRIME 0x100000001B3u
+#define WORD_PADDING 16
 
 slice take_word(slice *rest)
 {
@@ -50,6 +53,14 @@ uint64_t hash_any_case(uint64_t hash, slice bytes)
             (hash ^ (unsigned char)(is_upper(bytes.at[i]) ? to_lower(bytes.at[i]) : bytes.at[i])) *
             FNV_PRIME;
     return hash;
+}
+
+bool vocabulary_has(const vocabulary *words, slice head, slice tail)
+{
+    char word[MAX_KNOWN_WORD_BYTES + WORD_PADDING] = {0};
+    memcpy(word, head.at, head.n);
+    memcpy(word + head.n, tail.at, tail.n);
+    return words->has && words->has(words->context, (slice){word, head.n + tail.n});
 }
 
 static int compare_hashes(const void *a, const void *b)

@@ -18,6 +18,17 @@ bool is_listed(slice word, const char *list);
 /* Folds more bytes into a hash, with ASCII letters in lower case. Start from 0. */
 uint64_t hash_any_case(uint64_t hash, slice bytes);
 
+#define MAX_KNOWN_WORD_BYTES ((size_t)80)
+
+/* A model's words. A zeroed one has none. */
+typedef struct {
+    bool (*has)(void *context, slice word); /* Several NULs follow the word. */
+    void *context;
+} vocabulary;
+
+/* Whether it has the word that two pieces make, of MAX_KNOWN_WORD_BYTES at most. */
+bool vocabulary_has(const vocabulary *words, slice head, slice tail);
+
 /* Push the hashes, sort once, then look them up. */
 typedef ARRAY(uint64_t) hash_list;
 void hash_list_sort(hash_list *list);

@@ -33,6 +33,12 @@ LAYOUTS = {
         text.replace(".", "\\.").replace("\n\n", "\\\n").replace(" the ", " ~~the~~ ")
     ),
     "a table": lambda text: text + "\n\n| a | b |\n|:--|--:|\n" + "| 1 | 2.5 |\n" * 40,
+    "outline": lambda text: "A. " + text.replace("\n\n", "\nII. ", 1).replace("\n\n", "\n\u2192 "),
+    "escaped line breaks": lambda text: text.replace("\n", "\\n"),
+    "escaped list": lambda text: text.replace("\n\n", "\\r\\n\\t- "),
+    "thin spaces": lambda text: text.replace("e ", "e\u2009"),
+    "hyphenated": lambda text: re.sub(r"(\w{3})(tion|ing|ment)\b", r"\1-\n\2", text),
+    "a row of bars": lambda text: text + "\n\n" + "|" * 1_000_000 + " ",
     "lists": lambda text: "1. " + text.replace("\n\n", "\n- "),
 }
 
@@ -61,6 +67,11 @@ def test_disguises_are_undone_and_reported():
         (" ", "\u3164", "hidden_characters"),
         ("e", "e\x01", "hidden_characters"),
         ("e", "e\u200e", "hidden_characters"),
+        ("e", "e\u200a", "hidden_characters"),
+        ("e", "e\u2009", "hidden_characters"),
+        (" ", " \u200d", "hidden_characters"),
+        (" ", " \u2060", "hidden_characters"),
+        ("i", "\u0131", "lookalike_letters"),
         ("l", "\u04cf", "lookalike_letters"),
         ("t", "\u0442", "lookalike_letters"),
         ("g", "\u0261", "lookalike_letters"),
@@ -69,6 +80,21 @@ def test_disguises_are_undone_and_reported():
 def test_rarer_disguises(plain, disguise, counter):
     expected, result = score_texts([ESSAY, ESSAY.replace(plain, disguise)])
     assert (result["score"], result[counter]) == (expected["score"], ESSAY.count(plain))
+
+
+def test_a_long_dash_scores_alike_however_it_is_typed():
+    dashes = ["\u2014", " \u2014 ", "--", " -- ", "---", " --- "]
+    results = score_texts([ESSAY.replace(", ", dash) for dash in dashes])
+    assert len({r["score"] for r in results}) == 1
+
+
+def test_honest_uses_are_not_disguises():
+    text = (
+        "Y\u0131ld\u0131r\u0131m and K\u0131l\u0131\u00e7 gave 5\u2009mg\u2009kg to "
+        "\U0001f469\u200d\U0001f52c in Diyarbak\u0131r.\n\ufeff"
+    )
+    (result,) = score_texts([text * 4])
+    assert (result["lookalike_letters"], result["hidden_characters"]) == (0, 0)
 
 
 def test_a_span_leaves_out_another_language():

@@ -90,8 +90,22 @@ TEST(layout_gives_no_tokens)
     assert_string_equal(split("Plan: Read it all. Don't stop, see this page. End."), plain);
     assert_string_equal(
         split("## Plan:\r\n\r\n1. **Read** it\r\n   _all_ .\r\n- Don\u2019t  stop, see "
-              "[this page](http://a.b/c).\n\n---\n> \u2022 `End`."),
+              "[this page](http://a.b/c).\n\n---\n> Quoted.\n\u2022 `End`.[^1]"),
         plain);
+}
+
+TEST(initials_and_tex_are_not_layout)
+{
+    assert_string_equal(split("It is\nE. coli, said\nA. J. Cook"),
+                        "It is E. coli , said A. J. Cook");
+    assert_string_equal(split("So $\\nu$ is.\\n\\nhCG too"), "So $ \\ nu $ is .|hCG too");
+}
+
+TEST(broken_words_are_joined_and_compounds_are_not)
+{
+    assert_string_equal(split("a well-\nknown exam-\r\n  ple of an example, pre-\nand post"),
+                        "a well - known example of an example , pre - and post");
+    assert_string_equal(split("Anglo-\nSaxon read-\ning"), "Anglo - Saxon reading");
 }
 
 /* On random mixtures of awkward pieces, each token's source must normalise to hold that token. */
@@ -138,6 +152,8 @@ int main(void)
         cmocka_unit_test(words_split_as_in_the_treebank),
         cmocka_unit_test(sentences_end_at_punctuation),
         cmocka_unit_test(layout_gives_no_tokens),
+        cmocka_unit_test(initials_and_tex_are_not_layout),
+        cmocka_unit_test(broken_words_are_joined_and_compounds_are_not),
         cmocka_unit_test(offsets_map_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
