@@ -8,24 +8,6 @@
 #define MAX_PAGES 100
 #define MAX_FILE_BYTES ((size_t)1 << 40)
 
-/* clang-format off */
-static const char *const wanted_files[] = {
-    "LICENSE",
-
-    /* A transformer. */
-    "config.json", "model.safetensors",
-    "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json",
-    "vocab.txt", "vocab.json", "merges.txt",
-    "modules.json", "sentence_bert_config.json", "config_sentence_transformers.json",
-    "1_Pooling/config.json",
-
-    /* A spaCy pipeline. */
-    "meta.json", "config.cfg", "LICENSES_SOURCES", "tokenizer", "vocab/lookups.bin",
-    "tok2vec/cfg", "tok2vec/model", "tagger/cfg", "tagger/model",
-    "morphologizer/cfg", "morphologizer/model", "parser/cfg", "parser/model", "parser/moves",
-    "attribute_ruler/patterns"};
-/* clang-format on */
-
 static hld_status fail_answer(hld_error *err)
 {
     return fail(err, HLD_ERR_IO,
@@ -82,10 +64,7 @@ static bool has_file(const hub_listing *listing, const char *name)
 
 static hld_status add_if_wanted(hub_listing *out, json_object *entry, hld_error *err)
 {
-    hub_file file = {0};
-    for (size_t i = 0; i < COUNT_OF(wanted_files); i++)
-        if (slice_is(json_text(json_member(entry, "path")), wanted_files[i]))
-            file.name = wanted_files[i];
+    hub_file file = {.name = known_file_named(json_text(json_member(entry, "path"))).name};
     if (!file.name || has_file(out, file.name) ||
         !slice_is(json_text(json_member(entry, "type")), "file"))
         return HLD_OK;

@@ -1,5 +1,6 @@
 #include "pretrained/hub/locate.h"
 
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
@@ -45,6 +46,7 @@ hld_status hub_locate(buffer *folder, const char *name_or_folder, hld_error *err
                     "\"%s\" is neither a folder nor a hub name such as " EXAMPLE_ENCODER,
                     name_or_folder);
     return fail(err, HLD_ERR_MODEL,
-                "%s is neither a folder nor in the Hugging Face cache; run `hld pull %s`",
-                name_or_folder, name_or_folder);
+                "%s is neither a folder nor in the Hugging Face cache; run `hld pull %s`%s",
+                name_or_folder, name_or_folder,
+                strchr(name.id, '/') ? "" : ", with its owner as in " EXAMPLE_PIPELINE);
 }

@@ -30,15 +30,21 @@ static void set_part_error(hld_error *err, const char *path, const char *state, 
               *cause ? ": " : "", cause, remedy);
 }
 
-static void set_mendable(hld_error *err, const char *path, const char *state, const char *cause)
+/* A file may be missing because the model is of another kind, which no pull of it would mend. */
+static void set_mendable(hld_error *err, const part_file *file, bool is_missing, const char *cause)
 {
-    buffer remedy = {0};
-    buffer_puts(&remedy, "run `hld pull ");
-    if (hub_name_of_path(&remedy, path))
-        buffer_putc(&remedy, '`');
+    buffer name = {0}, remedy = {0};
+    bool is_cached = hub_name_of_path(&name, file->path);
+    if (is_cached)
+        buffer_printf(&remedy, "run `hld pull %s`", buffer_string(&name));
     else
-        buffer_puts(&remedy, "NAME` and use that hub name, or copy the folder again");
-    set_part_error(err, path, state, cause, buffer_string(&remedy));
+        buffer_printf(&remedy, "copy the folder again, or run `hld pull %s` and use that name",
+                      file->example);
+    if (is_cached && is_missing && !slice_is(buffer_slice(&name), file->example))
+        buffer_printf(&remedy, "; if that model has no such file, use one like %s", file->example);
+    set_part_error(err, file->path, is_missing ? "is missing" : "is damaged", cause,
+                   buffer_string(&remedy));
+    buffer_free(&name);
     buffer_free(&remedy);
 }
 
@@ -49,7 +55,7 @@ void set_part_damaged(hld_error *err, const part_file *file, const char *format,
     va_start(args, format);
     vsnprintf(cause, sizeof cause, format, args);
     va_end(args);
-    set_mendable(err, file->path, "is damaged", cause);
+    set_mendable(err, file, false, cause);
 }
 
 void set_part_unsupported(hld_error *err, const part_file *file, const char *example,
@@ -87,15 +93,16 @@ hld_status part_file_open(part_file *file, const char *folder, const char *name,
 {
     buffer path = {0};
     buffer_printf(&path, "%s%s%s", folder, name ? "/" : "", name ? name : "");
-    *file = (part_file){.bytes = slice_of(""), .path = path.at};
+    *file =
+        (part_file){slice_of(""), path.at, known_file_named(slice_of(name ? name : "")).example};
     if (path.failed)
         return fail_memory(err);
     /* Without waiting, should the path name a pipe. */
     int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (fd < 0 && errno != ENOENT)
+    if (fd < 0 && errno != ENOENT && errno != ENOTDIR)
         return fail_system(err, file->path, errno);
     if (fd < 0) {
-        set_mendable(err, file->path, "is missing", "");
+        set_mendable(err, file, true, "");
         return HLD_ERR_MODEL;
     }
     hld_status status = map(file, fd, err);

@@ -4,10 +4,12 @@
 
 #include "base/array.h"
 #include "hld.h"
+#include "pretrained/hub/known_files.h"
 
 typedef struct {
     slice bytes;
-    char *path; /* For messages. */
+    char *path;          /* For messages, */
+    const char *example; /* and a model to fetch in place of this one. */
 } part_file;
 
 /* `name` is relative to the folder; with NULL, `folder` is the whole path. Close the file even
@@ -32,7 +34,5 @@ __attribute__((format(printf, 4, 5))) void set_part_unsupported(hld_error *err,
                                                                 const char *example,
                                                                 const char *format, ...);
 #define fail_part_unsupported(err, ...) (set_part_unsupported(err, __VA_ARGS__), HLD_ERR_MODEL)
-
-#define EXAMPLE_ENCODER "sentence-transformers/all-MiniLM-L6-v2"
 
 #endif

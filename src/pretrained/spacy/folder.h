@@ -34,7 +34,7 @@ float *folder_floats(spacy_folder *f, size_t n);
 /* Each names the current file. */
 #define fail_damaged(f, ...) fail_part_damaged((f)->err, &(f)->file, __VA_ARGS__)
 #define fail_unsupported(f, ...)                                                                   \
-    fail_part_unsupported((f)->err, &(f)->file, "spacy/en_core_web_sm", __VA_ARGS__)
+    fail_part_unsupported((f)->err, &(f)->file, EXAMPLE_PIPELINE, __VA_ARGS__)
 
 bool packed_is_map(packed value);
 bool packed_is_array(packed value);
