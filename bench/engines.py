@@ -35,7 +35,7 @@ def with_pyarrow(scoring: bool) -> None:
 
 
 def with_datatrove(scoring: bool) -> None:
-    steps = [hld.datatrove.MachineTextFilter(drop=[], fields=["score"])] if scoring else []
+    steps = [hld.datatrove.MachineTextFilter(drop=[])] if scoring else []
     pipeline = [ParquetReader(str(INPUT)), *steps, ParquetWriter(str(OUTPUT))]
     LocalPipelineExecutor(pipeline, logging_dir=str(OUTPUT / "logs")).run()
 

@@ -47,9 +47,12 @@ def _items(data: Any) -> Iterable[Any]:
 
 
 def job_inputs(
-    data: Data, labels: Iterable[object] | None, text_field: str, label_field: str
+    data: Data, labels: Iterable[object] | None, text_field: str, label_field: str | None
 ) -> tuple[tuple[bytes, ...], bytes]:
-    """Alone, a str is a path. Among many it is a text, and only a `Path` is a path."""
+    """Alone, a str is a path. Among many it is a text, and only a `Path` is a path.
+
+    `label_field` is None for a job that needs no labels.
+    """
     items = [Path(data)] if isinstance(data, str | os.PathLike) else _items(data)
     paths = [item for item in items if isinstance(item, os.PathLike)]
     rows = [
@@ -57,7 +60,9 @@ def job_inputs(
         for item in items
         if not isinstance(item, os.PathLike)
     ]
-    if labels is not None:
+    if label_field and labels is None and any(isinstance(item, str) for item in items):
+        raise TypeError("a str in a list is a text, and needs labels; give files as pathlib.Path")
+    if label_field and labels is not None:
         labels = list(labels)
         if paths:
             raise TypeError("labels go with texts in memory; files hold their own")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -56,9 +56,9 @@ def _source_of(texts: Any) -> object:
     return iter(texts)
 
 
-def _pinned(name: StrPath | None) -> str | None:
+def _pinned(name: StrPath | None, is_here: Callable[[str], bool]) -> str | None:
     """A path made absolute, so that it holds in a worker with another working folder."""
-    if name is None or (isinstance(name, str) and not Path(name).exists()):
+    if name is None or (isinstance(name, str) and not is_here(name)):
         return name
     return str(Path(name).absolute())
 
@@ -99,8 +99,9 @@ class Detector:
         syntax: StrPath | None = None,
         encoder: StrPath | None = None,
     ) -> None:
-        self._source = model if isinstance(model, bytes) else _pinned(model)
-        values = fpr, threads, ignore_text, _pinned(syntax), _pinned(encoder)
+        self._source = model if isinstance(model, bytes) else _pinned(model, os.path.isfile)
+        parts = (_pinned(part, os.path.isdir) for part in (syntax, encoder))
+        values = fpr, threads, ignore_text, *parts
         self._settings: dict[str, Any] = {
             name: value for name, value in zip(SETTINGS, values, strict=True) if value is not None
         }
@@ -113,6 +114,11 @@ class Detector:
     def model(self) -> str:
         """The model's name and digest, as in "en-fast@1f3a9c"."""
         return self._id
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The names of the model's levels of evidence."""
+        return self._levels
 
     def detect(self, text: object) -> Result:
         """The result for a str, or for UTF-8 bytes. Anything else gets a result with a reason."""

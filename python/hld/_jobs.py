@@ -87,9 +87,8 @@ def _run(
     progress: Progress | None,
     options: dict[str, Any],
 ) -> list[dict[str, Any]]:
-    inputs = job_inputs(
-        data, labels, options.get("text_field") or "text", options.get("label_field") or "label"
-    )
+    label_field = None if name == "calibrate" else options.get("label_field") or "label"
+    inputs = job_inputs(data, labels, options.get("text_field") or "text", label_field)
     model, defaults = (detector._model, detector._options) if detector else (None, {})
     spelled = {"threads": b"1"} | defaults | spell_options(options)
     job = _Job(progress)

@@ -81,6 +81,9 @@ class Result:
 
 
 FIELDS = tuple(field.name for field in fields(Result))
+STRING_FIELDS = ("verdict", "reason", "language", "model")
+REAL_FIELDS = ("score", "probability", "machine_fraction", "omitted_fraction")
+COUNT_FIELDS = ("words", "hidden_characters", "lookalike_letters")
 
 
 def result_from(row: Row, model: str, level_names: Sequence[str]) -> Result:
@@ -99,6 +102,12 @@ def result_from(row: Row, model: str, level_names: Sequence[str]) -> Result:
     return Result(*values)
 
 
+def plain_field(result: Result, name: str) -> object:
+    """With dicts for spans and omissions: writers of JSON and Parquet mangle named tuples."""
+    value = getattr(result, name)
+    return [part._asdict() for part in value] if isinstance(value, list) else value
+
+
 def check_fields(names: Iterable[str]) -> tuple[str, ...]:
     names = (names,) if isinstance(names, str) else tuple(names)
     for name in names:
@@ -112,9 +121,9 @@ def _arrow_types(level_names: Sequence[str]) -> dict[str, pyarrow.DataType]:
 
     place = [("start", pa.int64()), ("end", pa.int64())]
     return {
-        **dict.fromkeys(FIELDS, pa.float64()),
-        **dict.fromkeys(["verdict", "reason", "language", "model"], pa.string()),
-        **dict.fromkeys(["words", "hidden_characters", "lookalike_letters"], pa.int64()),
+        **dict.fromkeys(REAL_FIELDS, pa.float64()),
+        **dict.fromkeys(STRING_FIELDS, pa.string()),
+        **dict.fromkeys(COUNT_FIELDS, pa.int64()),
         "levels": pa.struct([(name, pa.float64()) for name in level_names]),
         "spans": pa.list_(pa.struct([*place, ("score", pa.float64())])),
         "omissions": pa.list_(pa.struct([*place, ("kind", pa.string())])),
@@ -162,4 +171,9 @@ class Results(Sequence[Result]):
         """A column for each field. Pass the texts' own index to join the two."""
         import pandas as pd
 
-        return pd.DataFrame(list(map(vars, self)), index=index, columns=FIELDS)
+        rows = [[plain_field(result, name) for name in FIELDS] for result in self]
+        types = {
+            **dict.fromkeys(REAL_FIELDS, "float64"),
+            **dict.fromkeys(COUNT_FIELDS, "Int64"),
+        }
+        return pd.DataFrame(rows, index=index, columns=FIELDS).astype(types)

@@ -1,5 +1,6 @@
 """A filter for datatrove's pipelines."""
 
+import math
 from collections.abc import Iterable
 from typing import get_args
 
@@ -8,12 +9,24 @@ from datatrove.pipeline.filters.base_filter import BaseFilter
 from datatrove.pipeline.writers.disk_base import DiskWriter
 
 from ._detector import Model, as_detector
-from ._results import FLAGS, Result, Verdict, check_fields
+from ._results import (
+    COUNT_FIELDS,
+    FLAGS,
+    REAL_FIELDS,
+    STRING_FIELDS,
+    Result,
+    Verdict,
+    check_fields,
+    plain_field,
+)
 from ._stage import DEFAULT_FIELDS, PREFIX
 
 
 class MachineTextFilter(BaseFilter):  # type: ignore[misc]
     """Adds each document's result to its metadata, and drops documents by verdict.
+
+    A value that a result lacks is "", NaN or 0, never None: datatrove's `ParquetWriter` takes its
+    types from the first document, and fails at a later one that differs.
 
     Args:
         model: A `Detector`, or what one takes.
@@ -36,6 +49,12 @@ class MachineTextFilter(BaseFilter):  # type: ignore[misc]
         super().__init__(exclusion_writer, batch_size)
         self.detector = as_detector(model)
         self.fields = check_fields(fields)
+        self._blanks: dict[str, object] = {
+            **dict.fromkeys(REAL_FIELDS, math.nan),
+            **dict.fromkeys(STRING_FIELDS, ""),
+            **dict.fromkeys(COUNT_FIELDS, 0),
+            "levels": dict.fromkeys(self.detector.levels, math.nan),
+        }
         self.drop = (drop,) if isinstance(drop, str) else tuple(drop)
         if not set(self.drop) <= set(get_args(Verdict)):
             raise ValueError(f"drop takes some of {', '.join(get_args(Verdict))}, not {drop!r}")
@@ -49,8 +68,6 @@ class MachineTextFilter(BaseFilter):  # type: ignore[misc]
 
     def _record(self, doc: Document, result: Result) -> bool | tuple[bool, str]:
         for name in self.fields:
-            value = getattr(result, name)
-            if isinstance(value, list):  # JSON writers refuse named tuples.
-                value = [part._asdict() for part in value]
-            doc.metadata[PREFIX + name] = value
+            value = plain_field(result, name)
+            doc.metadata[PREFIX + name] = self._blanks[name] if value is None else value
         return (False, result.verdict) if result.verdict in self.drop else True

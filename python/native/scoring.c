@@ -20,11 +20,19 @@ static bool add_string(text_block *block, PyObject *string)
     return block_add(block, text, NULL);
 }
 
+static bool is_missing(PyObject *object, PyObject *type_name)
+{
+    return object == Py_None || (PyFloat_Check(object) && isnan(PyFloat_AsDouble(object))) ||
+           PyUnicode_CompareWithASCIIString(type_name, "NAType") == 0; /* pandas.NA */
+}
+
 static bool add_other(text_block *block, PyObject *object)
 {
-    if (object == Py_None || (PyFloat_Check(object) && isnan(PyFloat_AsDouble(object))))
-        return block_add(block, (hld_text){.fault = MISSING_TEXT}, NULL);
     PyObject *type = PyType_GetName(Py_TYPE(object));
+    if (type && is_missing(object, type)) {
+        Py_DECREF(type);
+        return block_add(block, (hld_text){.fault = MISSING_TEXT}, NULL);
+    }
     PyObject *reason = type ? PyUnicode_FromFormat("the text is not a string but %U", type) : NULL;
     const char *fault = reason ? PyUnicode_AsUTF8AndSize(reason, NULL) : NULL;
     Py_XDECREF(type);

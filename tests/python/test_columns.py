@@ -97,7 +97,7 @@ def test_arrow_is_read_in_place(detector, wrap):
 BAD_ROWS = [
     (None, "missing"),
     (math.nan, "missing"),
-    (pd.NA, "not a string"),
+    (pd.NA, "missing"),
     (7, "not a string but int"),
     ([ESSAY], "not a string but list"),
     (ESSAY.encode() + b"\xff", "UTF-8"),

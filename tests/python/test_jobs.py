@@ -93,6 +93,8 @@ def test_wrong_calls():
         hld.evaluate(ROWS, colours=3)
     with pytest.raises(TypeError, match="files hold their own"):
         hld.evaluate("rows.jsonl", LABELS)
+    with pytest.raises(TypeError, match="give files as pathlib"):
+        hld.evaluate(["a.jsonl", "b.jsonl"])
     with pytest.raises(ValueError, match="no labelled texts"):
         hld.evaluate([])
 

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 import hld
@@ -77,6 +78,9 @@ def test_results_are_a_sequence_and_a_table(detector):
     frame = results.to_pandas(index=pd.RangeIndex(100, 100 + len(results)))
     assert list(frame) == list(rows[0])
     assert frame.score[101] == results[1].score
+    frame.to_parquet("results.parquet", index=False)
+    assert pq.read_table("results.parquet").to_pylist() == rows
+    assert detector.detect_many([None]).to_pandas().score.dtype == float
     with pytest.raises(ValueError, match="no field 'scores'"):
         results.to_arrow(["scores"])
 
@@ -95,6 +99,11 @@ def test_results_are_a_sequence_and_a_table(detector):
 def test_a_wrong_call_says_why(arguments, error, message):
     with pytest.raises(error, match=message):
         hld.Detector(**arguments)
+
+
+def test_a_folder_does_not_hide_a_shipped_model(detector):
+    Path("en-fast").mkdir()
+    assert hld.Detector("en-fast").model == detector.model
 
 
 def test_the_version_is_the_commands():
