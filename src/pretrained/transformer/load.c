@@ -35,6 +35,8 @@ static hld_status read_config(loading *l, json_object *config, const part_file *
     TRY(require_text(config, "model_type", "bert", false, file, err));
     TRY(require_text(config, "hidden_act", "gelu", true, file, err));
     TRY(require_text(config, "position_embedding_type", "absolute", true, file, err));
+    if (json_flag(json_member(config, "is_decoder"), false))
+        return fail_part_unsupported(err, file, EXAMPLE_ENCODER, "it is a decoder");
     const struct {
         const char *name;
         size_t *value, least, most;
@@ -161,6 +163,18 @@ static hld_status load_layer(encoder_layer *layer, const loading *l, hld_error *
     return load_norm(&layer->after_feed_forward, l, "output.LayerNorm", err);
 }
 
+/* Otherwise one file of weights could be run to several depths, under one digest. */
+static hld_status check_no_more_layers(const loading *l, hld_error *err)
+{
+    const encoder *e = l->encoder;
+    char name[96];
+    snprintf(name, sizeof name, "%sencoder.layer.%zu.output.dense.weight", l->prefix, e->n_layers);
+    if (safetensors_has(e->file, name))
+        return fail_part_damaged(err, safetensors_file(e->file),
+                                 "it has more layers than the %zu of config.json", e->n_layers);
+    return HLD_OK;
+}
+
 hld_status encoder_open(encoder *e, const char *folder, matrix_precision precision, hld_error *err)
 {
     *e = (encoder){0};
@@ -172,6 +186,7 @@ hld_status encoder_open(encoder *e, const char *folder, matrix_precision precisi
     TRY(tensor(&e->of_position, &l, "position_embeddings", "weight", e->max_length, e->width, err));
     TRY(tensor(&e->of_type, &l, "token_type_embeddings", "weight", l.n_types, e->width, err));
     TRY(load_norm(&e->after_embedding, &l, "LayerNorm", err));
+    TRY(check_no_more_layers(&l, err));
     if (!(e->layers = calloc(e->n_layers, sizeof *e->layers)))
         return fail_memory(err);
     for (size_t i = 0; i < e->n_layers; i++) {
