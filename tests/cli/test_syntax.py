@@ -11,7 +11,7 @@ import pytest
 from mock_hub import NAME, Hub
 from support import ESSAY, ROOT, as_lines, licence, run
 
-FOLDER = Path(os.environ.get("HLD_SPACY", ROOT / "build/teachers/en_core_web_sm")).resolve()
+FOLDER = Path(os.environ.get("HLD_SYNTAX", ROOT / "build/teachers/en_core_web_sm")).resolve()
 READ = [
     *["meta.json", "tokenizer", "vocab/lookups.bin", "tok2vec/model", "tagger/cfg", "tagger/model"],
     *["parser/cfg", "parser/moves", "parser/model", "attribute_ruler/patterns"],
