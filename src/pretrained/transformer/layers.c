@@ -101,12 +101,13 @@ INLINE void weigh_keys(float *restrict weights, const float *query, const float 
     EACH_LANE most[lane] = -INFINITY, total[lane] = 0;
     for (size_t first = 0; first < length; first += CHAINS) {
         float sums[CHAINS][HEADS_AT_ONCE] = {0};
-        for (size_t at = 0; at < width; at += n_heads)
+        for (size_t at = 0; at < width; at += n_heads) {
 #pragma GCC unroll 4
             for (size_t c = 0; c < CHAINS; c++) {
                 const float *key = keys + MIN(first + c, length - 1) * 3 * width + at;
                 EACH_LANE sums[c][lane] += query[at + lane] * key[lane];
             }
+        }
 #pragma GCC unroll 4
         for (size_t c = 0; c < CHAINS; c++) {
             float *row = weights + MIN(first + c, length - 1) * HEADS_AT_ONCE;

@@ -78,7 +78,7 @@ TEST(the_greatest_bytes_do_not_saturate)
     for (size_t i = 0; i < COUNT_OF(values); i++)
         values[i] = 1;
     for (size_t i = 0; i < N_IN; i++)
-        in[i] = i > 0;
+        in[i] = i > 0 ? 1.f : 0.f;
     multiply(PRECISION_INT8, 0, 1);
     assert_true(worst_error(1) < 1e-3);
 }
