@@ -16,7 +16,7 @@ CORPORA = ["hc3", "imbd", "l2r"]
 GROUPS_FITTED, GROUPS_TESTED = 600, 250
 MOST_WORDS = 200
 
-SMOOTHINGS = [f"--smoothing={value}" for value in (1, 0.1, 0.01, 0.001, 0.0001, 0.00001)]
+SMOOTHINGS = [""] + [f"--smoothing={value}" for value in (1, 0.1, 0.01, 0.001, 0.0001, 0.00001)]
 SETTINGS = {
     "word": SMOOTHINGS,
     "pos": [f"--tags={tags} {option}" for tags in ("universal", "penn") for option in SMOOTHINGS],
@@ -55,7 +55,7 @@ def main() -> None:
                 for _, test in splits:
                     figures[test == own].append(Trial("hld", fitted, options).figure(test))
             discard_models()
-            table.append([setting, f"{mean(figures[True]):.1f}", f"{mean(figures[False]):.1f}"])
+            table.append([setting or "default", f"{mean(figures[True]):.1f}", f"{mean(figures[False]):.1f}"])
         print_table(f"Mean AUROC of {level} alone", ["Setting", "Within", "Across"], table)
 
 

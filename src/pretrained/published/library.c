@@ -9,6 +9,10 @@
 #include "pretrained/published/published.h"
 #include "train/fit_counts.h"
 
+/* Eq. 4 adds delta |V| to a context's count. The best delta for a level is near this over |V|,
+ * whether V holds 30,000 subwords or 20 tags. */
+#define DEFAULT_PSEUDO_COUNT 5.0
+
 /* A text's result is, for each passage, this and then: the symbols of each sequence; the windows'
  * keys; and the scales and the bytes of their contexts, then of their targets. */
 typedef struct {
@@ -141,10 +145,13 @@ static hld_status add_counted_level(library *l, level_id level, hld_error *err)
     sequence_id id = level == LEVEL_WORD  ? SEQUENCE_PIECE
                      : level == LEVEL_POS ? tags
                                           : SEQUENCE_DEP;
+    size_t n_symbols = l->sequences[id].n_symbols;
+    double smoothing =
+        options->smoothing > 0 ? options->smoothing : DEFAULT_PSEUDO_COUNT / (double)n_symbols;
     const counting c = {.sequence = id,
                         .order = (size_t)options->order,
-                        .n_symbols = l->sequences[id].n_symbols,
-                        .smoothing = options->smoothing,
+                        .n_symbols = n_symbols,
+                        .smoothing = smoothing,
                         .symbols = l->sequences[id].symbols.at,
                         .n = l->sequences[id].symbols.n,
                         .n_human = l->sequences[id].n_human};
