@@ -1,7 +1,9 @@
 """What a million documents cost on each engine, with one task at a time and every row written."""
 
+import json
 import os
 import shutil
+import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -18,10 +20,21 @@ import corpus
 import hld.datatrove
 import hld.ray
 import hld.spark
-from harness import WORK, print_table
+from harness import HLD, WORK, print_table
 
-N_FILES = 4
+N_FILES = 10
 INPUT, OUTPUT = WORK.absolute() / "engines-input", WORK.absolute() / "engines-output"
+LINES = WORK / "engines-input.jsonl.zst"
+
+
+def with_the_command(scoring: bool) -> None:
+    OUTPUT.mkdir()
+    script = (
+        '"$0" detect --quiet --threads=1 --keep-fields --output "$2" "$1"'
+        if scoring
+        else 'zstd -dcq "$1" | zstd -q --single-thread -o "$2"'
+    )
+    subprocess.run(["sh", "-c", script, HLD, LINES, OUTPUT / "rows.jsonl.zst"], check=True)
 
 
 def with_pyarrow(scoring: bool) -> None:
@@ -65,25 +78,33 @@ def measure(name: str, job: Callable[[bool], None], n_rows: int) -> list[str]:
     return [name, f"{copying:.0f}", f"{scoring:.0f}", f"{scoring * 1000 / 3600:.0f}"]
 
 
+def write_inputs(texts: list[str]) -> None:
+    shutil.rmtree(INPUT, ignore_errors=True)
+    INPUT.mkdir(parents=True)
+    with pa.output_stream(LINES, compression="zstd") as lines:
+        for part in range(N_FILES):
+            rows = [{"id": f"{part}-{number}", "text": text} for number, text in enumerate(texts)]
+            table = pa.Table.from_pylist(rows)
+            pq.write_table(table, INPUT / f"{part}.parquet", use_dictionary=False)
+            lines.write("".join(json.dumps(row) + "\n" for row in rows).encode())
+
+
 def main() -> None:
     os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "SPARK_LOCAL_IP": "127.0.0.1"}
     os.environ["PYSPARK_PYTHON"] = sys.executable
     texts = [row["text"] for row in corpus.rows("detectrl/test")]
-    INPUT.mkdir(parents=True, exist_ok=True)
-    for part in range(N_FILES):
-        ids = [f"{part}-{number}" for number in range(len(texts))]
-        table = pa.table({"id": ids, "text": texts})
-        pq.write_table(table, INPUT / f"{part}.parquet", use_dictionary=False)
+    write_inputs(texts)
     n_rows = N_FILES * len(texts)
 
-    rows = [measure("pyarrow alone", with_pyarrow, n_rows)]
-    rows.append(measure("datatrove", with_datatrove, n_rows))
+    rows = [measure("`hld detect --keep-fields`, JSON lines in zstd", with_the_command, n_rows)]
+    rows.append(measure("pyarrow and `score`, Parquet", with_pyarrow, n_rows))
+    rows.append(measure("datatrove, Parquet", with_datatrove, n_rows))
     with ray.init("local", num_cpus=1, include_dashboard=False, _node_ip_address="127.0.0.1"):
-        rows.append(measure("Ray Data", with_ray, n_rows))
-    rows.append(measure("Spark", with_spark, n_rows))
+        rows.append(measure("Ray Data, Parquet", with_ray, n_rows))
+    rows.append(measure("Spark, Parquet", with_spark, n_rows))
     size = sum(len(text.encode()) for text in texts) / len(texts)
     print_table(
-        f"Parquet to Parquet, from {n_rows:,} documents of {size:,.0f} bytes",
+        f"From {n_rows:,} documents of {size:,.0f} bytes",
         ["Engine", "Seconds a million, copying only", "With hld", "Task-hours a billion"],
         rows,
     )
