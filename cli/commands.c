@@ -8,6 +8,8 @@
 static const command commands[] = {
     {"detect", DETECT, "[INPUT...]", "Tell whether texts were written by a language model.",
      hld_detect, NULL},
+    {"extract", EXTRACT, "[INPUT...]", "Print the text that detect reads from each document.", NULL,
+     hld_extract},
     {"serve", SERVE, "", "Offer the same as a web page and a JSON API on this computer.", NULL,
      NULL},
     {"train", TRAIN, "--output MODEL DATA...", "Fit a model to labelled texts.", NULL, hld_train},

@@ -4,6 +4,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/error.h"
 
@@ -54,6 +55,8 @@ static const char *step_zstd(decompressor *d, ZSTD_outBuffer *out, ZSTD_inBuffer
 {
     size_t result = ZSTD_decompressStream(d->zstd, out, in);
     d->between_frames = result == 0;
+    if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+        return "packed with --long, it needs much memory; pipe it through zstd -dc --long=31";
     return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 

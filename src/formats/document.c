@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/csv_rows.h"
 #include "text/ascii.h"
 
 static json_object *find_member(json_object *object, slice name)
@@ -139,9 +140,47 @@ static hld_status take_text(document *doc, hld_error *err)
     return HLD_OK;
 }
 
+static hld_status take_cells(document *doc, const record *r, hld_error *err)
+{
+    slice cells = doc->text;
+    doc->text = cell_at(cells, r->text_column);
+    if (!(doc->row = json_object_new_object()))
+        return fail_memory(err);
+    const char *name = doc->path;
+    for (size_t i = 0; i < r->n_columns && cells.n > 0; i++) {
+        name += strlen(name) + 1;
+        slice cell = slice_take(&cells, '\0');
+        json_object *value = json_object_new_string_len(cell.at, (int)cell.n);
+        if (!value || json_object_object_add(doc->row, name, value) != 0) {
+            json_object_put(value);
+            return fail_memory(err);
+        }
+    }
+    return HLD_OK;
+}
+
+static hld_status extract_text(document *doc, document_reader reader, hld_error *err)
+{
+    prose found = {0};
+    doc->extracted.n = 0;
+    hld_status status = reader(&found, doc->text, err);
+    if (status == HLD_OK)
+        status = prose_write(&doc->extracted, &found, err);
+    prose_free(&found);
+    doc->text = buffer_slice(&doc->extracted);
+    if (status == HLD_OK && doc->text.n == 0)
+        return fail(err, HLD_ERR_INPUT,
+                    "the document holds no text; if it has pictures of pages, ask for the original "
+                    "or run OCR on them");
+    return status;
+}
+
 static void take_id(document *doc, const record *r)
 {
     json_object *id = find_field(doc->row, slice_of(doc->id_field));
+    doc->lacks_id = !id && doc->row;
+    if (r->in_table && id && slice_trim(as_text(id)).n == 0)
+        id = NULL;
     /* json-c has clamped an integer that reads as one of these. */
     if (json_object_is_type(id, json_type_int) &&
         (json_object_get_uint64(id) == UINT64_MAX || json_object_get_int64(id) == INT64_MIN))
@@ -164,6 +203,7 @@ hld_status document_load(document *doc, const record_batch *batch, const record 
     doc->row = NULL;
     doc->path = batch->bytes.at + r->path;
     doc->line = r->line;
+    doc->unit = r->in_table ? "row" : "line";
     doc->sha256 = r->digest ? batch->bytes.at + r->digest : NULL;
     doc->text = (slice){batch->bytes.at + r->start, r->n};
     doc->source = r->kind == RECORD_JSON ? doc->text : (slice){0};
@@ -173,6 +213,10 @@ hld_status document_load(document *doc, const record_batch *batch, const record 
         status = fail(err, HLD_ERR_INPUT, "%s", doc->text.at);
     else if (r->kind == RECORD_JSON && (status = parse_row(doc, doc->text, err)) == HLD_OK)
         status = take_text(doc, err);
+    else if (r->kind == RECORD_CELLS)
+        status = take_cells(doc, r, err);
+    else if (r->kind == RECORD_FILE && r->reader)
+        status = extract_text(doc, r->reader, err);
     take_id(doc, r);
     return doc->made_id.failed ? fail_memory(err) : status;
 }
@@ -183,5 +227,6 @@ void document_free(document *doc)
     if (doc->parser)
         json_tokener_free(doc->parser);
     buffer_free(&doc->made_id);
+    buffer_free(&doc->extracted);
     *doc = (document){.text_field = doc->text_field, .id_field = doc->id_field};
 }

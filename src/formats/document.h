@@ -12,9 +12,11 @@ typedef struct {
     const char *text_field, *id_field;
 
     const char *path;
-    uint64_t line; /* 0 for a whole file. */
-    slice id;      /* The row's own, or "<path>:<row>", or the path. */
+    uint64_t line;    /* 0 for a whole file. */
+    const char *unit; /* What that counts: "line", or in a table "row". */
+    slice id;         /* The row's own, or "<path>:<row>", or the path. */
     bool id_is_number;
+    bool lacks_id; /* It is a row without the field. */
     slice text;
     slice source; /* A JSON row's own bytes; otherwise empty. */
 
@@ -24,7 +26,7 @@ typedef struct {
 
     struct json_tokener *parser;
     struct json_object *row; /* Also a table's row: its cells as strings, in order. */
-    buffer made_id;
+    buffer made_id, extracted;
 } document;
 
 /* Where it fails, all but `text` is still set, and the message names neither file nor line. */

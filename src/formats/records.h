@@ -3,22 +3,26 @@
 #ifndef HLD_FORMATS_RECORDS_H
 #define HLD_FORMATS_RECORDS_H
 
-#include "base/array.h"
-#include "hld.h"
+#include "formats/readers.h"
 
 typedef enum {
-    RECORD_TEXT,
+    RECORD_FILE,
     RECORD_JSON,
-    RECORD_FAULT /* The bytes say why there is no document. */
+    RECORD_CELLS, /* A table's row, with a terminator after each cell. */
+    RECORD_FAULT  /* The bytes say why there is no document. */
 } record_kind;
 
 typedef struct {
     record_kind kind;
-    size_t path, start,
-        n;         /* Within the batch's bytes. A terminator follows the path and the record. */
+    document_reader reader; /* For a file that is not plain text. */
+    /* Within the batch's bytes. A terminator follows the path and the record. */
+    size_t path, start, n;
     uint64_t line; /* Where it starts, from 1; 0 for a whole file. */
     uint64_t row;  /* Its line in JSON lines, its place in an array; 0 for a whole file. */
     size_t digest; /* Where the file's SHA-256 is within the batch's bytes, or 0. */
+    /* For a table, whose `line` counts rows. The columns' names follow the path. */
+    bool in_table;
+    size_t n_columns, text_column;
 } record;
 
 /* A zeroed one is ready. */

@@ -17,7 +17,7 @@
 struct input_stream {
     stream_source source;
     int fd;
-    uint64_t position;
+    uint64_t position, yield;
     SHA2_CTX digest;
     slice unread; /* Of the chunk. */
     bool file_ended;
@@ -25,6 +25,11 @@ struct input_stream {
     decompressor *decompressor;
     transcoder *transcoder;
     bool encoding_known;
+    enum {
+        ENDINGS_UNKNOWN,
+        ENDINGS_KEPT,
+        ENDINGS_BARE_RETURNS
+    } endings;
     buffer unpacked; /* Bytes on their way to the transcoder. */
     bool unpacked_all;
     hld_error fault; /* What came after those bytes. */
@@ -146,9 +151,10 @@ slice stream_peek(const input_stream *stream)
 void stream_keep_bytes(input_stream *stream)
 {
     stream->encoding_known = true;
+    stream->endings = ENDINGS_KEPT;
 }
 
-hld_status stream_read(buffer *out, input_stream *s, bool *ended, hld_error *err)
+static hld_status read_converted(buffer *out, input_stream *s, bool *ended, hld_error *err)
 {
     *ended = false;
     if (s->encoding_known && !s->transcoder && s->unpacked.n == 0)
@@ -174,6 +180,37 @@ hld_status stream_read(buffer *out, input_stream *s, bool *ended, hld_error *err
     if (out->failed)
         return fail_memory(err);
     return s->fault.code ? fail(err, s->fault.code, "%s", s->fault.message) : HLD_OK;
+}
+
+static void mend_line_endings(input_stream *s, char *bytes, size_t n)
+{
+    if (s->endings == ENDINGS_UNKNOWN) {
+        const char *feed = memchr(bytes, '\n', n);
+        /* One before the feed or at the very end may be half of a pair. */
+        size_t reach = feed ? (size_t)(feed - bytes) : n;
+        const char *first = reach > 1 ? memchr(bytes, '\r', reach - 1) : NULL;
+        s->endings = first && (!feed || first + 2 < feed) ? ENDINGS_BARE_RETURNS
+                     : feed                               ? ENDINGS_KEPT
+                                                          : ENDINGS_UNKNOWN;
+    }
+    for (size_t i = 0; s->endings == ENDINGS_BARE_RETURNS && i < n; i++)
+        if (bytes[i] == '\r' && (i + 1 == n || bytes[i + 1] != '\n'))
+            bytes[i] = '\n';
+}
+
+hld_status stream_read(buffer *out, input_stream *stream, bool *ended, hld_error *err)
+{
+    size_t start = out->n;
+    hld_status status = read_converted(out, stream, ended, err);
+    stream->yield += out->n - start;
+    if (out->n > start)
+        mend_line_endings(stream, out->at + start, out->n - start);
+    return status;
+}
+
+uint64_t stream_yield(const input_stream *stream)
+{
+    return stream->yield;
 }
 
 uint64_t stream_position(const input_stream *stream)

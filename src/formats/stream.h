@@ -36,11 +36,15 @@ slice stream_peek(const input_stream *stream);
 void stream_keep_bytes(input_stream *stream);
 
 /* Appends the next bytes, if any: a few hundred kilobytes at most. What comes before a fault is
- * appended too. Messages do not name the file. */
+ * appended too. Where a text's first line ends in a bare carriage return, each of those becomes a
+ * line feed. Messages do not name the file. */
 hld_status stream_read(buffer *out, input_stream *stream, bool *ended, hld_error *err);
 
 /* Bytes taken from the source so far. */
 uint64_t stream_position(const input_stream *stream);
+
+/* Bytes that stream_read has given so far. */
+uint64_t stream_yield(const input_stream *stream);
 
 /* The descriptor and size of a regular file that is not compressed, or -1. */
 int stream_regular_file(const input_stream *stream, uint64_t *size);

@@ -12,18 +12,28 @@ static int by_name(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-/* What file managers, archivers and editors leave beside people's work. */
-static bool is_litter(const char *name)
+bool is_litter(slice name)
 {
-    return name[0] == '.' || strncmp(name, "~$", 2) == 0 || strcmp(name, "__MACOSX") == 0 ||
-           strcmp(name, "Thumbs.db") == 0 || strcmp(name, "desktop.ini") == 0;
+    return (name.n > 0 && name.at[0] == '.') || (name.n > 1 && memcmp(name.at, "~$", 2) == 0) ||
+           slice_is(name, "__MACOSX") || slice_is(name, "Thumbs.db") ||
+           slice_is(name, "desktop.ini");
+}
+
+/* As after `hld detect d > d/scores.jsonl`. Reading it would feed the results back in. */
+static bool is_standard_output(const struct stat *file)
+{
+    struct stat output;
+    return S_ISREG(file->st_mode) && fstat(STDOUT_FILENO, &output) == 0 &&
+           output.st_dev == file->st_dev && output.st_ino == file->st_ino;
 }
 
 static const char *next_in_folder(FTS *folder, hld_error *fault)
 {
     for (FTSENT *entry; (entry = fts_read(folder)) != NULL;) {
-        if (entry->fts_level > FTS_ROOTLEVEL && is_litter(entry->fts_name)) {
+        if (entry->fts_level > FTS_ROOTLEVEL && is_litter(slice_of(entry->fts_name))) {
             fts_set(folder, entry, FTS_SKIP);
+        } else if (entry->fts_info == FTS_F && is_standard_output(entry->fts_statp)) {
+            continue;
         } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
             set_system_error(fault, "cannot list the folder", entry->fts_errno);
             return entry->fts_path;
@@ -49,7 +59,10 @@ const char *walk_next(input_walk *walk, hld_error *fault)
         if (!walk->folder) {
             char *roots[] = {(char *)walk->inputs[0], NULL};
             struct stat info;
-            if (strcmp(roots[0], "-") == 0 || stat(roots[0], &info) != 0 || !S_ISDIR(info.st_mode))
+            bool exists = strcmp(roots[0], "-") != 0 && stat(roots[0], &info) == 0;
+            if (exists && is_standard_output(&info))
+                set_error(fault, HLD_ERR_INPUT, "the results are being written to this file");
+            if (!exists || !S_ISDIR(info.st_mode))
                 return take_input(walk);
             walk->found_in_folder = false;
             walk->folder = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);

@@ -21,6 +21,9 @@ const char *walk_next(input_walk *walk, hld_error *fault);
 
 void walk_close(input_walk *walk);
 
+/* What file managers, archivers and editors leave beside people's work. */
+bool is_litter(slice name);
+
 /* The bytes in all the files, or 0 if some input is a pipe. */
 uint64_t total_input_size(const char *const *inputs, size_t n_inputs);
 

@@ -16,7 +16,7 @@ typedef struct {
     record_batch batch;
     buffer out;
     buffer notes; /* Each with a terminator. */
-    uint64_t n_unreadable;
+    uint64_t n_unreadable, n_without_id;
 } slot;
 
 typedef struct {
@@ -27,6 +27,7 @@ typedef struct {
     document *docs; /* One for each worker, which thus frees only what it allocated. */
     hld_progress progress;
     size_t n_notes;
+    bool told_of_ids;
 } run;
 
 static hld_status read_batch(void *context, size_t index, bool *ended, hld_error *err)
@@ -42,7 +43,7 @@ static void report_fault(const document_handler *handler, slot *s, const documen
 {
     s->n_unreadable++;
     if (doc->line > 0)
-        set_error(fault, fault->code, "line %" PRIu64 ": %s", doc->line, fault->message);
+        set_error(fault, fault->code, "%s %" PRIu64 ": %s", doc->unit, doc->line, fault->message);
     if (handler->process_fault) {
         handler->process_fault(handler->context, &s->out, doc, fault->message);
     } else {
@@ -56,10 +57,11 @@ static hld_status work_on_batch(void *context, size_t index, size_t worker, hld_
     const document_handler *handler = ((run *)context)->handler;
     slot *s = &((run *)context)->slots[index];
     document *doc = &((run *)context)->docs[worker];
-    s->out.n = s->notes.n = s->n_unreadable = 0;
+    s->out.n = s->notes.n = s->n_unreadable = s->n_without_id = 0;
     for (size_t i = 0; i < s->batch.records.n; i++) {
         size_t before = s->out.n;
         hld_status status = document_load(doc, &s->batch, &s->batch.records.at[i], err);
+        s->n_without_id += doc->lacks_id;
         if (status == HLD_OK)
             status = handler->process(handler->context, &s->out, worker, doc, err);
         if (status == HLD_ERR_INPUT) {
@@ -69,7 +71,7 @@ static hld_status work_on_batch(void *context, size_t index, size_t worker, hld_
             return status;
         }
     }
-    if (s->batch.bytes.n > MAX_IDLE_BYTES)
+    if (s->batch.bytes.n + doc->extracted.n > MAX_IDLE_BYTES)
         document_free(doc);
     return s->out.failed || s->notes.failed ? fail_memory(err) : HLD_OK;
 }
@@ -87,6 +89,13 @@ static hld_status write_batch(void *context, size_t index, hld_error *err)
     run *r = context;
     slot *s = &r->slots[index];
     r->job->caller->unreadable += s->n_unreadable;
+    /* At once, so that a long run with a mistyped name can be stopped. */
+    const char *id_field = r->job->options->id_field;
+    if (s->n_without_id > 0 && !r->told_of_ids && id_field != options_or_defaults(NULL)->id_field) {
+        r->told_of_ids = true;
+        job_note(r->job, "Some rows have no field \"%s\" (--id-field), and are named FILE:ROW.",
+                 id_field);
+    }
     for (slice rest = buffer_slice(&s->notes); rest.n > 0 && r->n_notes < MAX_FAULT_NOTES;) {
         job_fault(r->job, "%s", slice_take(&rest, '\0').at);
         r->n_notes++;

@@ -61,9 +61,9 @@ hld_status document_label(text_label *out, const document *doc, const hld_option
     if (read_label(out, word, options))
         return HLD_OK;
     return fail(err, HLD_ERR_ARGUMENT,
-                "%s: line %" PRIu64 ": unknown label \"%.*s\"; use human and machine, or say which "
+                "%s: %s %" PRIu64 ": unknown label \"%.*s\"; use human and machine, or say which "
                 "is which with --human-label and --machine-label",
-                doc->path, doc->line, (int)MIN(word.n, 60), word.at);
+                doc->path, doc->unit, doc->line, (int)MIN(word.n, 60), word.at);
 }
 
 uint64_t field_hash(const document *doc, const char *name, uint64_t otherwise)

@@ -1,5 +1,6 @@
 #include "text/unicode.h"
 
+#include <string.h>
 #include <unicode/uchar.h>
 #include <unicode/ucnv.h>
 #include <unicode/unorm2.h>
@@ -178,6 +179,13 @@ const char *encoding_from_mark(slice start, size_t *mark_size)
         ucnv_detectUnicodeSignature(start.at, (int32_t)MIN(start.n, 8), &size, &status);
     *mark_size = (size_t)size;
     return name;
+}
+
+slice without_byte_order_mark(slice text)
+{
+    if (text.n >= 3 && memcmp(text.at, "\xEF\xBB\xBF", 3) == 0)
+        slice_cut(&text, 3);
+    return text;
 }
 
 hld_status transcoder_open(transcoder **out, const char *encoding, hld_error *err)

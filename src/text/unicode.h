@@ -62,6 +62,9 @@ typedef struct transcoder transcoder;
 /* The encoding that a byte-order mark at the start names, or NULL. `*mark_size` is its length. */
 const char *encoding_from_mark(slice start, size_t *mark_size);
 
+/* Without the mark of UTF-8 at its start, which remains wherever files were joined. */
+slice without_byte_order_mark(slice text);
+
 /* `*out` is NULL for UTF-8, which needs no conversion. */
 hld_status transcoder_open(transcoder **out, const char *encoding, hld_error *err);
 void transcoder_close(transcoder *t);

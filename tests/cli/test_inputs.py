@@ -1,7 +1,9 @@
 """Files as people save them give the same results, and bad ones spoil nothing else."""
 
+import bz2
 import gzip
 import json
+import lzma
 import os
 import subprocess
 from pathlib import Path
@@ -33,6 +35,13 @@ SAVED_FORMS = {
     "strings.json": json.dumps([row["text"] for row in ROWS]).encode(),
     "strings": json.dumps([row["text"] for row in ROWS], indent=1).encode(),
     "from-jq.json": "\n".join(json.dumps(row, indent=2) for row in ROWS).encode(),
+    "cr.jsonl": LINES.replace(b"\n", b"\r"),
+    "joined.jsonl": RAW_LINES.replace("\n", "\n\ufeff").encode(),
+    "commented": b"# Exported today\n// by a script\n" + LINES.replace(b"\n", b"\n# Next\n", 1),
+    "commented.json": b"// Exported today\n" + json.dumps(ROWS, indent=1).encode(),
+    "key-beside-brace.json": "".join(
+        '{"n": 1,\n ' + json.dumps(row)[1:] + "\n\ufeff" for row in ROWS
+    ).encode(),
     "rows.jsonl.gz": gzip.compress(LINES),
     "two-members.gz": gzip.compress(LINES[:999]) + gzip.compress(LINES[999:]),
     "rows.jsonl.zst": zstd(LINES),
@@ -91,6 +100,11 @@ def test_fields_and_ids():
     assert "--text-field" in missing[0]["reason"]
 
 
+def test_a_misspelt_id_field_is_told_once():
+    assert run("detect", "--id-field", "nmae", stdin=LINES).err.count('no field "nmae"') == 1
+    assert "no field" not in run("detect", stdin=LINES).err
+
+
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
@@ -146,10 +160,9 @@ def test_a_broken_element_spares_the_rest_of_its_array(broken, between):
     ("given", "cause"),
     [
         (LINES[99:], "line 1: not valid JSON"),
-        (f'id,text\n1,"{ESSAY}"', "a table"),
         (json.dumps({"data": ROWS[:2]}), 'inside "data"'),
     ],
-    ids=["cut", "csv", "wrapped"],
+    ids=["cut", "wrapped"],
 )
 def test_structured_input_is_not_taken_for_one_essay(given, cause):
     assert cause in detect(stdin=given, status=1)[0]["reason"]
@@ -158,13 +171,11 @@ def test_structured_input_is_not_taken_for_one_essay(given, cause):
 def test_unreadable_files_get_their_own_results():
     Path("good.txt").write_text(ESSAY)
     Path("scan.pdf").write_bytes(b"%PDF-1.7\n")
-    Path("table.csv").write_text("id,text\n1," + ESSAY)
     Path("photo").write_bytes(b"\xff\xd8\xff\xe0\x00\x10JFIF")
     Path("empty").mkdir()
     causes = {
         "gone.txt": "No such file",
         "scan.pdf": "PDF",
-        "table.csv": "JSON lines",
         "photo": "not text",
         "empty": "no files",
     }
@@ -172,6 +183,34 @@ def test_unreadable_files_get_their_own_results():
     assert [r["id"] for r in faults] == list(causes)
     assert all(causes[r["id"]] in r["reason"] for r in faults)
     assert good["verdict"] == "machine"
+
+
+COMPOUND_FILE = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600)
+REFUSED = {
+    "empty.txt": (b"", "empty"),
+    "empty.jsonl": (b"\n", "empty"),
+    "empty.docx": (b"", "empty"),
+    "comments.jsonl": (b"# None today\n", "no rows"),
+    "rows.jsonl.xz": (lzma.compress(LINES), "xz -dc"),
+    "rows.jsonl.bz2": (bz2.compress(LINES), "bzip2 -dc"),
+    "long.jsonl.zst": (bytes.fromhex("28b52ffd00a8") + bytes(20), "--long"),
+    "rows.parquet": (b"PAR1\x15\x04" + bytes(50), "Parquet"),
+    "old.doc": (COMPOUND_FILE, "save it as DOCX"),
+    "locked.docx": (COMPOUND_FILE, "password"),
+    "renamed.pdf": (ESSAY.encode(), "not the .pdf file"),
+    "essay.gdoc": (b'{"doc_id": "1"}', "download"),
+    "essay.xml": (b"<?xml version='1.0'?><a>b</a>", "XML"),
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_refusal_says_what_the_file_is(name):
+    contents, cause = REFUSED[name]
+    Path(name).write_bytes(contents)
+    Path("good.txt").write_text(ESSAY)
+    refused, good = detect(name, "good.txt", status=1)
+    assert (refused["verdict"], good["verdict"]) == ("cannot-assess", "machine")
+    assert cause in refused["reason"]
 
 
 @pytest.mark.parametrize("name", ["cut.jsonl.gz", "cut.jsonl.zst", "cut.json"])

@@ -1,0 +1,263 @@
+#include "formats/archive.h"
+
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+#include <unzip.h>
+
+#include "base/error.h"
+#include "text/normalise.h"
+
+#define WINDOW_SIZE ((size_t)16 << 10)
+#define MAX_NAME_BYTES 1024
+#define FLAG_ENCRYPTED 1
+
+typedef struct {
+    char *name;
+    unz64_file_pos place;
+    uint64_t packed_size, size;
+    bool encrypted, deflated_or_stored;
+} member_entry;
+
+struct archive {
+    unzFile zip;
+    ARRAY(member_entry) members;
+    uint64_t n_unread; /* Of the selected member. */
+
+    /* minizip reads headers a byte at a time, so a file is seen through a window. */
+    int fd;
+    uint64_t size, position, window_start;
+    slice window;
+    char window_bytes[];
+};
+
+static bool move_window(archive *a)
+{
+    ssize_t n = a->fd < 0 ? 0 : pread(a->fd, a->window_bytes, WINDOW_SIZE, (off_t)a->position);
+    if (n > 0) {
+        a->window_start = a->position;
+        a->window = (slice){a->window_bytes, (size_t)n};
+    }
+    return n > 0;
+}
+
+static uLong read_bytes(voidpf context, voidpf stream, void *out, uLong size)
+{
+    (void)stream;
+    archive *a = context;
+    size_t done = 0;
+    while (done < size && (a->position - a->window_start < a->window.n || move_window(a))) {
+        size_t offset = a->position - a->window_start, n = MIN(size - done, a->window.n - offset);
+        memcpy((char *)out + done, a->window.at + offset, n);
+        done += n;
+        a->position += n;
+    }
+    return done;
+}
+
+static long seek(voidpf context, voidpf stream, ZPOS64_T offset, int origin)
+{
+    (void)stream;
+    archive *a = context;
+    a->position = offset + (origin == ZLIB_FILEFUNC_SEEK_END   ? a->size
+                            : origin == ZLIB_FILEFUNC_SEEK_CUR ? a->position
+                                                               : 0);
+    return a->position <= a->size ? 0 : -1;
+}
+
+static ZPOS64_T tell(voidpf context, voidpf stream)
+{
+    (void)stream;
+    return ((archive *)context)->position;
+}
+
+static voidpf open_nothing(voidpf context, const void *name, int mode)
+{
+    (void)name;
+    (void)mode;
+    return context;
+}
+
+static int succeed(voidpf context, voidpf stream)
+{
+    (void)context;
+    (void)stream;
+    return 0;
+}
+
+static hld_status fail_damaged(hld_error *err)
+{
+    return fail(err, HLD_ERR_INPUT, "the file is damaged or cut short; ask for a new copy");
+}
+
+/* The format's own encoding is code page 437, which tools use or ignore as they please. */
+static char *decode_name(const char *stored)
+{
+    buffer name = {0};
+    if (check_utf8(slice_of(stored), NULL) == HLD_OK ||
+        transcode_all(&name, slice_of(stored), "cp437", NULL) != HLD_OK)
+        buffer_puts(&name, stored);
+    for (size_t i = 0; i < name.n; i++)
+        if (name.at[i] == '\\')
+            name.at[i] = '/';
+    buffer_string(&name);
+    if (name.failed)
+        buffer_free(&name);
+    return name.at;
+}
+
+static int by_name(const void *a, const void *b)
+{
+    const member_entry *x = a, *y = b;
+    int order = strcmp(x->name, y->name);
+    return order ? order : x->place.num_of_file < y->place.num_of_file ? -1 : 1;
+}
+
+static hld_status list_members(archive *a, hld_error *err)
+{
+    unz_global_info64 whole;
+    if (!a->zip || unzGetGlobalInfo64(a->zip, &whole) != UNZ_OK)
+        return fail_damaged(err);
+    if (whole.number_entry > MAX_ARCHIVE_MEMBERS)
+        return fail(err, HLD_ERR_INPUT, "a zip of over %d files; unpack it", MAX_ARCHIVE_MEMBERS);
+    for (uint64_t i = 0; i < whole.number_entry; i++) {
+        char name[MAX_NAME_BYTES + 1] = {0};
+        unz_file_info64 info;
+        member_entry member;
+        if ((i == 0 ? unzGoToFirstFile(a->zip) : unzGoToNextFile(a->zip)) != UNZ_OK ||
+            unzGetCurrentFileInfo64(a->zip, &info, name, MAX_NAME_BYTES, NULL, 0, NULL, 0) ||
+            unzGetFilePos64(a->zip, &member.place) != UNZ_OK)
+            return fail_damaged(err);
+        if (!array_reserve(&a->members, a->members.n + 1) || !(member.name = decode_name(name)))
+            return fail_memory(err);
+        member.packed_size = MIN(info.compressed_size, a->size);
+        member.size = info.uncompressed_size;
+        member.encrypted = info.flag & FLAG_ENCRYPTED;
+        member.deflated_or_stored =
+            info.compression_method == 0 || info.compression_method == Z_DEFLATED;
+        a->members.at[a->members.n++] = member;
+    }
+    if (a->members.n > 0)
+        qsort(a->members.at, a->members.n, sizeof *a->members.at, by_name);
+    return HLD_OK;
+}
+
+static hld_status open_archive(archive **out, int fd, uint64_t size, slice bytes, hld_error *err)
+{
+    *out = NULL;
+    archive *a = malloc(sizeof *a + (fd < 0 ? 0 : WINDOW_SIZE));
+    if (!a)
+        return fail_memory(err);
+    *a = (archive){.fd = fd, .size = size, .window = bytes};
+    zlib_filefunc64_def functions = {.zopen64_file = open_nothing,
+                                     .zread_file = read_bytes,
+                                     .ztell64_file = tell,
+                                     .zseek64_file = seek,
+                                     .zclose_file = succeed,
+                                     .zerror_file = succeed,
+                                     .opaque = a};
+    a->zip = unzOpen2_64("", &functions);
+    hld_status status = list_members(a, err);
+    if (status == HLD_OK)
+        *out = a;
+    else
+        archive_close(a);
+    return status;
+}
+
+hld_status archive_open(archive **out, slice bytes, hld_error *err)
+{
+    return open_archive(out, -1, bytes.n, bytes, err);
+}
+
+hld_status archive_open_file(archive **out, int fd, uint64_t size, hld_error *err)
+{
+    return open_archive(out, fd, size, (slice){0}, err);
+}
+
+void archive_close(archive *a)
+{
+    if (!a)
+        return;
+    if (a->zip)
+        unzClose(a->zip);
+    for (size_t i = 0; i < a->members.n; i++)
+        free(a->members.at[i].name);
+    free(a->members.at);
+    free(a);
+}
+
+size_t archive_count(const archive *a)
+{
+    return a->members.n;
+}
+
+const char *archive_name(const archive *a, size_t member)
+{
+    return a->members.at[member].name;
+}
+
+uint64_t archive_unpacked_size(const archive *a, size_t member)
+{
+    return a->members.at[member].size;
+}
+
+size_t archive_find(const archive *a, const char *name)
+{
+    for (size_t i = 0; i < a->members.n; i++)
+        if (strcasecmp(a->members.at[i].name, name) == 0)
+            return i;
+    return NO_MEMBER;
+}
+
+/* The stated size can be trusted: minizip unpacks no more than that. */
+hld_status archive_select(archive *a, size_t member, hld_error *err)
+{
+    const member_entry *m = &a->members.at[member];
+    unzCloseCurrentFile(a->zip);
+    if (m->encrypted)
+        return fail(err, HLD_ERR_INPUT, "encrypted in its zip; unpack it with the password");
+    if (!m->deflated_or_stored)
+        return fail(err, HLD_ERR_INPUT, "zipped by a method that hld does not read; unpack it");
+    if (m->size > BYTES_FREE_OF_RATIO && m->size / MAX_PACKING_RATIO > m->packed_size)
+        return fail(err, HLD_ERR_INPUT,
+                    "unpacks to over %d times its size, as a zip bomb does; ask for a new copy",
+                    MAX_PACKING_RATIO);
+    a->n_unread = m->size;
+    if (unzGoToFilePos64(a->zip, &m->place) != UNZ_OK || unzOpenCurrentFile(a->zip) != UNZ_OK)
+        return fail_damaged(err);
+    return HLD_OK;
+}
+
+hld_status archive_read(void *context, char *out, size_t size, size_t *n, hld_error *err)
+{
+    archive *a = context;
+    *n = 0;
+    if (a->n_unread == 0)
+        return HLD_OK;
+    int got = unzReadCurrentFile(a->zip, out, (unsigned)MIN(size, HLD_MAX_TEXT_BYTES));
+    if (got <= 0)
+        return fail_damaged(err);
+    *n = (size_t)got;
+    a->n_unread -= *n;
+    /* Closing compares the checksum. */
+    return a->n_unread == 0 && unzCloseCurrentFile(a->zip) != UNZ_OK ? fail_damaged(err) : HLD_OK;
+}
+
+hld_status archive_load(buffer *out, archive *a, const char *name, hld_error *err)
+{
+    size_t member = archive_find(a, name);
+    if (member == NO_MEMBER)
+        return fail(err, HLD_ERR_INPUT, "the file is damaged: it lacks %s; ask for a new copy",
+                    name);
+    TRY(archive_select(a, member, err));
+    if (a->n_unread > HLD_MAX_TEXT_BYTES)
+        return fail(err, HLD_ERR_INPUT, "%s unpacks to over the limit of %zu MiB; split the file",
+                    name, HLD_MAX_TEXT_BYTES >> 20);
+    out->n = 0;
+    if (!buffer_room(out, a->n_unread))
+        return fail_memory(err);
+    for (size_t n; a->n_unread > 0; out->n += n)
+        TRY(archive_read(a, out->at + out->n, a->n_unread, &n, err));
+    return HLD_OK;
+}

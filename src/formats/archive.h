@@ -1,0 +1,41 @@
+/* Reads zip archives, and so the packages of office documents. The only user of minizip. */
+#ifndef HLD_FORMATS_ARCHIVE_H
+#define HLD_FORMATS_ARCHIVE_H
+
+#include <stdint.h>
+
+#include "base/array.h"
+#include "hld.h"
+
+#define MAX_ARCHIVE_MEMBERS 200000
+#define NO_MEMBER SIZE_MAX
+
+/* Text packs to a third, and the dullest XML to a hundredth. */
+#define MAX_PACKING_RATIO 200
+#define BYTES_FREE_OF_RATIO ((uint64_t)16 << 20)
+
+typedef struct archive archive;
+
+/* The bytes, or the regular file, must outlive the archive. */
+hld_status archive_open(archive **out, slice bytes, hld_error *err);
+hld_status archive_open_file(archive **out, int fd, uint64_t size, hld_error *err);
+void archive_close(archive *a);
+
+/* Members are numbered in order of name. Names are UTF-8, with "/" between folders. */
+size_t archive_count(const archive *a);
+const char *archive_name(const archive *a, size_t member);
+uint64_t archive_unpacked_size(const archive *a, size_t member);
+
+/* In any letter case; NO_MEMBER if there is none. */
+size_t archive_find(const archive *a, const char *name);
+
+/* Starts on a member. Refuses one that is encrypted, or packed as only a zip bomb is. */
+hld_status archive_select(archive *a, size_t member, hld_error *err);
+
+/* A read_function for the selected member, whose `context` is the archive. */
+hld_status archive_read(void *context, char *out, size_t size, size_t *n, hld_error *err);
+
+/* Replaces `out` with a whole member of at most HLD_MAX_TEXT_BYTES. */
+hld_status archive_load(buffer *out, archive *a, const char *name, hld_error *err);
+
+#endif

@@ -1,0 +1,246 @@
+#include "formats/table_layout.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/options.h"
+#include "base/string_set.h"
+#include "text/normalise.h"
+#include "text/words.h"
+
+#define MOST_ROWS_ABOVE_HEADER 30
+#define MOST_COLUMNS 1024 /* That are searched for prose. */
+#define FEWEST_PROSE_WORDS 8
+#define ESSAY_WORDS 50
+#define MAX_LISTED_BYTES 200
+
+static void split(csv_rows *rows, const table_layout *layout, slice sample, bool whole)
+{
+    csv_rows_start(rows, layout->delimiter, layout->quoted);
+    csv_rows_feed(rows, sample);
+    if (whole)
+        csv_rows_finish(rows);
+    if (rows->cells.failed)
+        rows->rows.n = 0;
+}
+
+static size_t count_named(size_t *column, slice cells, const char *name)
+{
+    size_t n = 0;
+    for (size_t i = 0; cells.n > 0; i++)
+        if (slice_is_any_case(slice_trim(slice_take(&cells, '\0')), name) && n++ == 0)
+            *column = i;
+    return n;
+}
+
+/* The first row that names the column, unless that is a title and a fuller row does too. */
+static const csv_row *find_named_header(const csv_rows *rows, const char *name)
+{
+    const csv_row *found = NULL;
+    for (size_t i = 0, column; i < MIN(rows->rows.n, MOST_ROWS_ABOVE_HEADER); i++) {
+        const csv_row *row = &rows->rows.at[i];
+        if (count_named(&column, csv_row_cells(rows, row), name) > 0 &&
+            (!found || (found->n_filled == 1 && row->n_filled > 1)))
+            found = row;
+    }
+    return found;
+}
+
+/* The right delimiter shows the header, and gives many rows in turn the same width. */
+static size_t rate_delimiter(const csv_rows *rows, const char *name)
+{
+    const csv_row *header = find_named_header(rows, name);
+    size_t rating = 0, n_even = 0;
+    for (size_t i = 1; i < rows->rows.n; i++) {
+        const csv_row *row = &rows->rows.at[i];
+        if (!row->fault && row->n_cells > 1 && row->n_cells == row[-1].n_cells) {
+            rating += 8 + MIN(row->n_cells, 8);
+            n_even += 1 + (n_even == 0);
+        }
+    }
+    /* One that leaves the header whole is only cutting up the texts. */
+    if (header)
+        return header->n_cells > 1 ? SIZE_MAX / 2 + rating : 0;
+    if (rows->rows.at[0].n_cells > 1 && !rows->rows.at[0].fault)
+        return rating + 1;
+    return 2 * n_even >= rows->rows.n ? rating : 0;
+}
+
+static void choose_delimiter(table_layout *layout, slice sample, bool whole, const char *name)
+{
+    size_t best = 0;
+    layout->delimiter = NO_DELIMITER;
+    for (const char *delimiter = "\t;,|"; *delimiter; delimiter++) {
+        table_layout trial = {.delimiter = *delimiter, .quoted = true};
+        csv_rows rows;
+        split(&rows, &trial, sample, whole);
+        /* Most programs that write tabs quote nothing, so a text may open with a quotation. */
+        for (size_t i = 0; *delimiter == '\t' && trial.quoted && i < rows.rows.n; i++)
+            trial.quoted = !rows.rows.at[i].fault;
+        if (!trial.quoted) {
+            csv_rows_free(&rows);
+            split(&rows, &trial, sample, whole);
+        }
+        size_t rating = rows.rows.n > 0 ? rate_delimiter(&rows, name) : 0;
+        if (rating > best) {
+            best = rating;
+            *layout = trial;
+        }
+        csv_rows_free(&rows);
+    }
+}
+
+static size_t widest_row(const csv_rows *rows)
+{
+    size_t n = 0;
+    for (size_t i = 0; i < rows->rows.n; i++)
+        n = MAX(n, rows->rows.at[i].fault ? 0 : rows->rows.at[i].n_filled);
+    return n;
+}
+
+/* The mean words in each column's cells, leaving out titles. words: [MOST_COLUMNS] */
+static void measure_columns(double *words, const csv_rows *rows)
+{
+    size_t counts[MOST_COLUMNS] = {0}, least_filled = MIN(widest_row(rows), 2);
+    bool is_first = true;
+    for (size_t i = 0; i < rows->rows.n; i++) {
+        const csv_row *row = &rows->rows.at[i];
+        if (row->fault || row->n_filled < least_filled)
+            continue;
+        slice cells = csv_row_cells(rows, row);
+        for (size_t column = 0; cells.n > 0 && column < MOST_COLUMNS; column++) {
+            size_t n = count_rough_words(slice_take(&cells, '\0'));
+            if (n > 0 && !(is_first && n < ESSAY_WORDS))
+                words[column] += ((double)n - words[column]) / (double)++counts[column];
+        }
+        is_first = false;
+    }
+}
+
+/* Beside texts long enough for a verdict, a column of titles or prompts is no rival. */
+static size_t find_prose_columns(size_t columns[2], const double *words)
+{
+    size_t n = 0;
+    for (size_t i = 0; i < 2 && n == 0; i++)
+        for (size_t column = 0; column < MOST_COLUMNS && n < 2; column++)
+            if (words[column] >= (i == 0 ? ESSAY_WORDS : FEWEST_PROSE_WORDS))
+                columns[n++] = column;
+    return n;
+}
+
+/* The first of the fullest rows above the first text; NULL if the texts start at once. A survey's
+ * header may be a whole question, so only a length near the usual one marks a text. */
+static const csv_row *find_unnamed_header(const csv_rows *rows, size_t column, double usual_words)
+{
+    const csv_row *found = NULL;
+    size_t least_filled = MIN(widest_row(rows), 2), best = 0;
+    for (size_t i = 0; i < MIN(rows->rows.n, MOST_ROWS_ABOVE_HEADER); i++) {
+        const csv_row *row = &rows->rows.at[i];
+        slice cells = csv_row_cells(rows, row);
+        if (row->n_filled < least_filled)
+            continue;
+        if (usual_words > 0 && (double)count_rough_words(cell_at(cells, column)) >=
+                                   MIN(MAX(usual_words / 3, FEWEST_PROSE_WORDS), ESSAY_WORDS))
+            break;
+        /* A data frame's index has no name. */
+        size_t fullness = row->n_filled + (cell_at(cells, 0).n == 0);
+        if (fullness > best) {
+            best = fullness;
+            found = row;
+        }
+    }
+    return found;
+}
+
+/* A column with no name, or with one that is taken, goes by its number. */
+static void name_columns(table_layout *layout, const csv_rows *rows, const csv_row *header)
+{
+    slice cells = header ? csv_row_cells(rows, header) : (slice){0};
+    layout->first_row = header ? header->number + 1 : 0;
+    layout->n_columns = header ? header->n_cells : 0;
+    for (size_t i = 0; !header && i < rows->rows.n; i++) {
+        if (rows->rows.at[i].n_cells > 1 && layout->n_columns <= 1)
+            layout->first_row = rows->rows.at[i].number;
+        layout->n_columns = layout->n_columns > 1 ? layout->n_columns : rows->rows.at[i].n_cells;
+    }
+    string_set taken = {0};
+    for (size_t i = 0; i < layout->n_columns; i++) {
+        slice name = slice_trim(slice_take(&cells, '\0'));
+        size_t n_taken = string_set_count(&taken);
+        uint32_t number;
+        if (name.n > 0 && string_set_add(&taken, name, &number) && number == n_taken)
+            buffer_add(&layout->names, name.at, name.n);
+        else
+            buffer_printf(&layout->names, "column %zu", i + 1);
+        buffer_putc(&layout->names, '\0');
+    }
+    string_set_free(&taken);
+}
+
+static hld_status fail_no_column(table_layout *layout, const char *name, hld_error *err)
+{
+    buffer list = {0};
+    for (slice rest = buffer_slice(&layout->names); rest.n > 0 && list.n < MAX_LISTED_BYTES;)
+        buffer_printf(&list, "%s\"%.60s\"", list.n ? ", " : "", slice_take(&rest, '\0').at);
+    set_error(err, HLD_ERR_INPUT, "no column \"%s\" (the table has %s); name one with --text-field",
+              name, list.n ? buffer_string(&list) : "none");
+    buffer_free(&list);
+    layout->lacks_texts = true;
+    return HLD_ERR_INPUT;
+}
+
+static hld_status fail_rivals(const table_layout *layout, const size_t columns[2], hld_error *err)
+{
+    slice names = buffer_slice(&layout->names);
+    return fail(err, HLD_ERR_INPUT,
+                "the texts may be in the column \"%.60s\" or in \"%.60s\"; name one with "
+                "--text-field",
+                cell_at(names, columns[0]).at, cell_at(names, columns[1]).at);
+}
+
+static hld_status choose_columns(table_layout *layout, const csv_rows *rows, const char *name,
+                                 hld_error *err)
+{
+    double words[MOST_COLUMNS] = {0};
+    size_t columns[2] = {0}, n_prose = 0;
+    const csv_row *header = find_named_header(rows, name);
+    bool is_named = header != NULL;
+    if (!is_named) {
+        measure_columns(words, rows);
+        n_prose = find_prose_columns(columns, words);
+        header = find_unnamed_header(rows, columns[0], n_prose ? words[columns[0]] : 0);
+    }
+    name_columns(layout, rows, header);
+    if (layout->names.failed)
+        return fail_memory(err);
+    for (slice rest = buffer_slice(&layout->names); rest.n > 0;)
+        if (check_utf8(slice_take(&rest, '\0'), NULL) != HLD_OK)
+            return fail(err, HLD_ERR_INPUT,
+                        "the table is not in UTF-8; save it as \"CSV UTF-8\", or name its "
+                        "encoding with --encoding");
+    if (is_named && count_named(&columns[0], csv_row_cells(rows, header), name) > 1)
+        return fail(err, HLD_ERR_INPUT,
+                    "two columns are named \"%s\"; rename one, or name another with --text-field",
+                    name);
+    if (count_named(&layout->text_column, buffer_slice(&layout->names), name) > 0)
+        return HLD_OK;
+    if (n_prose == 0 || columns[0] >= layout->n_columns ||
+        strcmp(name, options_or_defaults(NULL)->text_field) != 0)
+        return fail_no_column(layout, name, err);
+    layout->text_column = columns[0];
+    return n_prose > 1 ? fail_rivals(layout, columns, err) : HLD_OK;
+}
+
+hld_status find_table_layout(table_layout *layout, slice sample, bool whole, const char *text_field,
+                             hld_error *err)
+{
+    layout->quoted = true;
+    if (!layout->delimiter)
+        choose_delimiter(layout, sample, whole, text_field);
+    csv_rows rows;
+    split(&rows, layout, sample, whole);
+    hld_status status =
+        rows.cells.failed ? fail_memory(err) : choose_columns(layout, &rows, text_field, err);
+    csv_rows_free(&rows);
+    return status;
+}

@@ -1,0 +1,206 @@
+#include "formats/xlsx.h"
+
+#include "base/error.h"
+#include "formats/package.h"
+#include "formats/xml.h"
+#include "text/ascii.h"
+#include "text/unicode.h"
+
+#define MAX_SHEETS 1000
+#define MAX_COLUMNS 16384
+#define MAX_ROWS 1048576
+#define MAX_SHEET_BYTES (4 * HLD_MAX_TEXT_BYTES)
+#define ESCAPE_SIZE (sizeof "_x000D_" - 1)
+
+/* Strings one after another, each with a terminator. */
+typedef struct {
+    buffer bytes;
+    ARRAY(size_t) starts;
+} string_list;
+
+struct workbook {
+    archive *package;
+    char part[MAX_PART_NAME];
+    string_list sheets; /* Each one's name, then its relationship. */
+    string_list shared;
+
+    buffer value; /* Of the string or cell under way. */
+    bool in_value, is_shared, is_boolean;
+    buffer *csv;
+    size_t row, column, cell_column;
+};
+
+static void add_string(string_list *list, slice string)
+{
+    list->bytes.failed |= !array_push(&list->starts, list->bytes.n);
+    buffer_add(&list->bytes, string.at, string.n);
+    buffer_putc(&list->bytes, '\0');
+}
+
+static const char *string_at(const string_list *list, size_t i)
+{
+    return i < list->starts.n ? list->bytes.at + list->starts.at[i] : "";
+}
+
+static bool start_in_workbook(void *context, const char *name, const char **attributes)
+{
+    workbook *book = context;
+    const char *state = xml_attribute(attributes, "state");
+    if (xml_is(name, "sheet") && (!*state || xml_is(state, "visible"))) {
+        add_string(&book->sheets, slice_of(xml_attribute(attributes, "name")));
+        add_string(&book->sheets, slice_of(xml_attribute(attributes, "id")));
+    }
+    return true;
+}
+
+static void on_text(void *context, slice text)
+{
+    workbook *book = context;
+    if (book->in_value)
+        buffer_add(&book->value, text.at, text.n);
+}
+
+/* "BC12" gives 54; `otherwise` where the cell does not say. */
+static size_t column_of(const char *reference, size_t otherwise)
+{
+    size_t column = 0;
+    for (; is_upper(*reference) && column <= MAX_COLUMNS; reference++)
+        column = 26 * column + (size_t)(*reference - 'A') + 1;
+    return MIN(column > 0 ? column - 1 : otherwise, MAX_COLUMNS);
+}
+
+static bool on_start(void *context, const char *name, const char **attributes)
+{
+    workbook *book = context;
+    book->in_value = xml_is(name, "t") || xml_is(name, "v");
+    if (xml_is(name, "si") || xml_is(name, "c"))
+        book->value.n = 0;
+    if (xml_is(name, "c")) {
+        book->is_shared = xml_is(xml_attribute(attributes, "t"), "s");
+        book->is_boolean = xml_is(xml_attribute(attributes, "t"), "b");
+        book->cell_column = column_of(xml_attribute(attributes, "r"), book->cell_column);
+    } else if (xml_is(name, "row") && book->csv) {
+        /* Blank rows are kept, so that a message can give the number that Excel shows. */
+        size_t number = strtoul(xml_attribute(attributes, "r"), NULL, 10);
+        for (; book->row + 1 < MIN(number, MAX_ROWS); book->row++)
+            buffer_putc(book->csv, '\n');
+        book->column = book->cell_column = 0;
+    }
+    return !xml_is(name, "rPh"); /* A reading above a word. */
+}
+
+/* The character that Excel writes as "_x000D_", or 0. */
+static int32_t escaped_character(const char *at)
+{
+    if (at[1] != 'x' || strspn(at + 2, "0123456789ABCDEFabcdef") != 4 || at[6] != '_')
+        return 0;
+    long code_point = strtol(at + 2, NULL, 16);
+    return code_point >= 0xD800 && code_point < 0xE000 ? 0 : (int32_t)code_point;
+}
+
+static void add_cell(workbook *book)
+{
+    const char *text = buffer_string(&book->value);
+    if (book->is_shared && *text)
+        text = string_at(&book->shared, strtoul(text, NULL, 10));
+    if (book->is_boolean && *text)
+        text = *text == '1' ? "TRUE" : "FALSE";
+    buffer *csv = book->csv;
+    if (!*text || csv->n > MAX_SHEET_BYTES || book->cell_column < book->column)
+        return;
+    for (; book->column < book->cell_column; book->column++)
+        buffer_putc(csv, ',');
+    buffer_putc(csv, '"');
+    for (size_t n; n = strcspn(text, "\"_"), buffer_add(csv, text, n), *(text += n);) {
+        int32_t escaped = *text == '_' ? escaped_character(text) : 0;
+        int32_t character = escaped ? escaped : *text;
+        utf8_append(csv, character);
+        if (character == '"')
+            buffer_putc(csv, '"');
+        text += escaped ? ESCAPE_SIZE : 1;
+    }
+    buffer_puts(csv, "\",");
+    book->column++;
+}
+
+static void on_end(void *context, const char *name)
+{
+    workbook *book = context;
+    book->in_value = false;
+    if (xml_is(name, "si")) {
+        add_string(&book->shared, buffer_slice(&book->value));
+    } else if (xml_is(name, "c") && book->csv) {
+        add_cell(book);
+        book->cell_column++;
+    } else if (xml_is(name, "row") && book->csv) {
+        buffer_putc(book->csv, '\n');
+        book->row++;
+    }
+}
+
+static hld_status read_workbook(workbook *book, hld_error *err)
+{
+    char strings[MAX_PART_NAME];
+    TRY(related_part(book->part, book->package, "", "officeDocument", err));
+    TRY(xml_read_part(book->package, *book->part ? book->part : "a workbook",
+                      &(xml_handler){start_in_workbook, NULL, NULL, book}, err));
+    if (workbook_count(book) > MAX_SHEETS)
+        return fail(err, HLD_ERR_INPUT, "a workbook of over %d sheets; split it", MAX_SHEETS);
+    TRY(related_part(strings, book->package, book->part, "sharedStrings", err));
+    if (*strings)
+        TRY(xml_read_part(book->package, strings, &(xml_handler){on_start, on_end, on_text, book},
+                          err));
+    return book->sheets.bytes.failed || book->shared.bytes.failed ? fail_memory(err) : HLD_OK;
+}
+
+hld_status workbook_open(workbook **out, archive *package, hld_error *err)
+{
+    *out = calloc(1, sizeof **out);
+    if (!*out)
+        return fail_memory(err);
+    (*out)->package = package;
+    hld_status status = read_workbook(*out, err);
+    if (status != HLD_OK) {
+        workbook_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+void workbook_close(workbook *book)
+{
+    if (!book)
+        return;
+    buffer_free(&book->sheets.bytes);
+    free(book->sheets.starts.at);
+    buffer_free(&book->shared.bytes);
+    free(book->shared.starts.at);
+    buffer_free(&book->value);
+    free(book);
+}
+
+size_t workbook_count(const workbook *book)
+{
+    return book->sheets.starts.n / 2;
+}
+
+const char *workbook_sheet_name(const workbook *book, size_t sheet)
+{
+    return string_at(&book->sheets, 2 * sheet);
+}
+
+hld_status workbook_sheet_as_csv(buffer *out, workbook *book, size_t sheet, hld_error *err)
+{
+    char part[MAX_PART_NAME];
+    TRY(related_part(part, book->package, book->part, string_at(&book->sheets, 2 * sheet + 1),
+                     err));
+    out->n = book->row = 0;
+    book->csv = out;
+    TRY(xml_read_part(book->package, *part ? part : "a sheet",
+                      &(xml_handler){on_start, on_end, on_text, book}, err));
+    if (out->n > MAX_SHEET_BYTES)
+        return fail(err, HLD_ERR_INPUT, "a sheet of over %zu MiB of text; save it as CSV",
+                    MAX_SHEET_BYTES >> 20);
+    return out->failed || book->value.failed || book->shared.bytes.failed ? fail_memory(err)
+                                                                          : HLD_OK;
+}
