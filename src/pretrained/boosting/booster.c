@@ -12,8 +12,8 @@ const setting_range setting_ranges[N_SETTINGS] = {
     [LEARNING_RATE] = {"learning_rate", 1e-3, 0.15, .logarithmic = true},
     [MAX_DEPTH] = {"max_depth", 4, 10, .whole = true},
     [MIN_CHILD_WEIGHT] = {"min_child_weight", 0.1, 8, .logarithmic = true},
-    [SUBSAMPLE] = {"subsample", 0.6, 1},
-    [COLSAMPLE_BYTREE] = {"colsample_bytree", 0.6, 1}};
+    [SUBSAMPLE] = {"subsample", 0.6, 1, .whole = false},
+    [COLSAMPLE_BYTREE] = {"colsample_bytree", 0.6, 1, .whole = false}};
 
 struct booster {
     BoosterHandle handle;
@@ -107,24 +107,29 @@ hld_status booster_margins(const float **out, booster *b, hld_error *err)
                  err);
 }
 
-typedef ARRAY(json_object *) node_queue;
+typedef struct {
+    json_object *json;
+} dumped_node;
+
+typedef ARRAY(dumped_node) node_queue;
 
 /* Breadth first, which puts a node's children side by side. False when out of memory. */
 static bool add_tree(flat_trees *out, node_queue *queue, json_object *root)
 {
     size_t first = out->links.n;
     queue->n = 0;
-    if (!root || !array_push(&out->roots, (uint32_t)first) || !array_push(queue, root))
+    if (!root || !array_push(&out->roots, (uint32_t)first) ||
+        !array_push(queue, (dumped_node){root}))
         return false;
     for (size_t i = 0; i < queue->n; i++) {
-        json_object *node = queue->at[i], *children = json_member(node, "children");
+        json_object *node = queue->at[i].json, *children = json_member(node, "children");
         uint32_t link = 0;
         if (children) {
             uint32_t level =
                 (uint32_t)(json_text(json_member(node, "split")).at[1] - '0'); /* "f2" */
             link = (uint32_t)(first + queue->n) << LINK_LEVEL_BITS | level;
-            if (!array_push(queue, json_item(children, 0)) ||
-                !array_push(queue, json_item(children, 1)))
+            if (!array_push(queue, (dumped_node){json_item(children, 0)}) ||
+                !array_push(queue, (dumped_node){json_item(children, 1)}))
                 return false;
         }
         double value =

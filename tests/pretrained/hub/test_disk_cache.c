@@ -161,9 +161,11 @@ TEST(threads_and_killed_processes_leave_it_right_and_within_its_limit)
     for (size_t round = 0; round < 20; round++) {
         pid_t child = fork();
         assert_true(child >= 0);
-        for (size_t task = round; child == 0; task++)
-            if (churn(cache, task, NULL) != HLD_OK)
-                _exit(1);
+        if (child == 0) {
+            for (size_t task = round; churn(cache, task, NULL) == HLD_OK;)
+                task++;
+            _exit(1);
+        }
         hld_status status = run_tasks(churn, cache, 100, 4, NULL);
         int ending;
         kill(child, SIGKILL);
