@@ -60,7 +60,8 @@ bool form_start(request *r)
     if (!r->form)
         return refuse_as_busy(r);
     r->form->parser = MHD_create_post_processor(r->http, PARSER_BYTES, take_piece, r);
-    return r->form->parser || refuse(r, MHD_HTTP_BAD_REQUEST, "the Content-Type has no boundary");
+    return r->form->parser ||
+           refuse(r, MHD_HTTP_BAD_REQUEST, "the Content-Type has no usable boundary");
 }
 
 bool form_add(request *r, const char *bytes, size_t count)

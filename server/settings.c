@@ -58,6 +58,37 @@ static hld_status read_token(settings *s, const char *path, hld_error *err)
     return HLD_OK;
 }
 
+static int write_to_stream(void *stream, const char *bytes, size_t len)
+{
+    return fwrite(bytes, 1, len, stream) != len;
+}
+
+static void keep_fault(void *stream, const char *message)
+{
+    rewind(stream);
+    fputs(message, stream);
+}
+
+/* Read once, since a scorer takes the text and not the file. */
+static hld_status read_ignored(settings *s, const char *path, hld_error *err)
+{
+    size_t size;
+    free(s->ignore_text);
+    s->ignore_text = NULL;
+    FILE *text = open_memstream(&s->ignore_text, &size);
+    if (!text)
+        return set_failure(err, HLD_ERR_MEMORY, "out of memory");
+    hld_job job = {.inputs = &path,
+                   .n_inputs = 1,
+                   .sink = {.write = write_to_stream, .fault = keep_fault, .context = text}};
+    hld_status status = hld_extract(&job, err);
+    if (fclose(text) != 0)
+        return set_failure(err, HLD_ERR_MEMORY, "out of memory");
+    if (status == HLD_OK && job.unreadable > 0)
+        return set_failure(err, HLD_ERR_ARGUMENT, "--ignore %.*s", (int)size, s->ignore_text);
+    return status;
+}
+
 /* What is not the server's own goes to `options`, which checks it. */
 static hld_status take(settings *s, hld_options *options, const char *name, const char *value,
                        hld_error *err)
@@ -70,6 +101,8 @@ static hld_status take(settings *s, hld_options *options, const char *name, cons
         return read_count(&s->max_upload, name, value, 1, 4000, err);
     if (strcmp(name, "token-file") == 0)
         return read_token(s, value, err);
+    if (strcmp(name, "ignore") == 0)
+        return read_ignored(s, value, err);
     if (strcmp(name, "fpr") == 0)
         s->fpr = value;
     if (strcmp(name, "threads") == 0)

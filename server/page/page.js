@@ -4,6 +4,8 @@
 (() => {
   const POLL_MILLISECONDS = 300;
   const RATES = [0.0001, 0.001, 0.01];
+  // What the command passes over in a folder is not even sent.
+  const LITTER = /^(\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)$)/;
   const byId = (id) => document.getElementById(id);
   const grouped = (number) => Math.round(number).toLocaleString("en");
 
@@ -133,7 +135,7 @@
     const entries = [];
     for (let more; (more = await settled(reader.readEntries.bind(reader))).length; ) entries.push(...more);
     entries.sort((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
-    return (await Promise.all(entries.map(filesIn))).flat();
+    return (await Promise.all(entries.filter(({ name }) => !LITTER.test(name)).map(filesIn))).flat();
   }
 
   async function drop(event) {

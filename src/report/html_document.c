@@ -71,6 +71,12 @@ static void add_verdict(buffer *out, const reported_document *doc)
                          "reason to ask, not proof. Talk with the writer, and look at their notes "
                          "and drafts.</p>");
     }
+    if (r && r->n_omissions > 0) {
+        buffer_puts(out, "<p class=left-out><strong>");
+        add_percentage(out, r->omitted_fraction);
+        buffer_puts(out, " of the document was left out of the score</strong>, as not the writer’s "
+                         "own prose. It is shown in grey below.</p>");
+    }
     buffer_puts(out, "</div>");
 }
 
@@ -127,11 +133,6 @@ static void add_facts(buffer *out, const result_style *style, const reported_doc
     if (r) {
         buffer_puts(out, "<dt>Scored<dd>");
         add_counted(out, r->words, "word");
-    }
-    if (r && r->n_omissions > 0) {
-        buffer_puts(out, "<dt>Left out<dd>");
-        add_percentage(out, r->omitted_fraction);
-        buffer_puts(out, " of the document, shown in grey");
     }
     if (r && r->hidden_characters + r->lookalike_letters > 0) {
         buffer_puts(out, "<dt>Undone<dd>");

@@ -2,18 +2,26 @@
 
 import csv
 import io
+import json
 import os
 import pty
 import re
+import resource
+import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
+from samples import TEXTS
 from support import ESSAY, HLD, LEVELS, as_lines, detect, made_up_rows, run, write_rows
 
 HOSTILE = "=cmd|'/c x'!A1;@x, \"q\" \x1b[31m\x9b\u202e\n"
+
+
+def read_rows(path):
+    return [json.loads(line) for line in Path(path).read_text().splitlines()]
 
 
 def test_the_fields_of_a_result():
@@ -108,6 +116,119 @@ def test_results_never_replace_a_model(small_model):
     assert Path("m.hld").read_bytes() == small_model.read_bytes()
 
 
+def test_a_model_never_replaces_data():
+    for name in ("a.jsonl", "b.jsonl"):
+        write_rows(name, made_up_rows(100))
+    for command in ("train", "calibrate"):
+        assert "not a model" in run(command, "--output", "a.jsonl", "b.jsonl", status=2).err
+    assert Path("a.jsonl").read_text() == as_lines(made_up_rows(100))
+
+
+@pytest.mark.parametrize("command", ["detect", "annotate", "extract", "eval"])
+@pytest.mark.parametrize(
+    "slip", [["rosw.jsonl"], ["rows.jsonl", "rosw.jsonl"], ["--text-field=txet", "rows.jsonl"]]
+)
+def test_a_slip_keeps_the_earlier_output(command, slip):
+    write_rows("rows.jsonl", made_up_rows(4))
+    Path("out.jsonl").write_text("earlier")
+    assert re.search("rosw|txet", run(command, "--output=out.jsonl", *slip, status=1).err)
+    assert Path("out.jsonl").read_text() == "earlier"
+
+
+def test_a_slip_keeps_the_earlier_report_and_model(small_model):
+    write_rows("rows.jsonl", made_up_rows(100))
+    Path("m.hld").write_bytes(small_model.read_bytes())
+    Path("r.html").write_text("earlier")
+    for call in (["train", "--output=m.hld"], ["detect", "--report=r.html"]):
+        assert "stays as it was" in run(*call, "rows.jsonl", "rosw.jsonl", status=1).err
+    assert Path("m.hld").read_bytes() == small_model.read_bytes()
+    assert Path("r.html").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(("inputs", "status"), [("d", 0), ("d/*", 1)])
+def test_results_are_never_read_as_input(inputs, status):
+    Path("d").mkdir()
+    write_rows("d/rows.jsonl", made_up_rows(500))
+    Path("d/scores.jsonl").touch()
+    line = f'"$0" detect --format=jsonl {inputs} > d/scores.jsonl'
+    assert subprocess.run(["sh", "-c", line, HLD], timeout=60, check=False).returncode == status
+    results = read_rows("d/scores.jsonl")
+    assert results[:500] == detect("d/rows.jsonl")
+    assert [result["id"] for result in results[500:]] == ["d/scores.jsonl"] * status
+
+
+def test_keep_fields_adds_ours_and_leaves_the_rest_as_written():
+    own = '"n":12345678901234567890123,"x":1.10,"score":"mine","meta":{"a":[null,"\\u00e9 \\""]}'
+    rows = f'{{{own}, "text": {json.dumps(ESSAY)}}}\n{{"text": null, "k": 1}}\nnot JSON\n'
+    output = run("detect", "--keep-fields", stdin=rows, status=1).out
+    assert output.startswith("{" + own)
+    good, empty, broken = map(json.loads, output.splitlines())
+    ours = {f"hld_{name}": value for name, value in detect(stdin=ESSAY)[0].items() if name != "id"}
+    assert good == json.loads(rows.splitlines()[0]) | ours
+    assert (empty["k"], empty["hld_verdict"], broken["hld_score"]) == (1, "cannot-assess", None)
+    again = run("detect", "--keep-fields", stdin=output.splitlines()[0]).out
+    assert again.splitlines() == output.splitlines()[:1]
+
+
+def test_keep_fields_gives_a_file_or_a_table_a_row():
+    Path("essay.txt").write_text(ESSAY)
+    Path("rows.csv").write_text("n,text\n007,Too short.\n")
+    file, row = detect("--keep-fields", "essay.txt", "rows.csv")
+    assert (file["id"], file["text"], file["hld_verdict"]) == ("essay.txt", ESSAY, "machine")
+    assert (row["n"], row["text"], row["hld_verdict"]) == ("007", "Too short.", "cannot-assess")
+
+
+def test_keep_and_drop_part_the_rows():
+    rows = as_lines({"text": text} for text in [*TEXTS, None])
+    every = detect(stdin=rows, status=1)
+    flagged = [result for result in every if result["spans"]]
+    assert {result["verdict"] for result in flagged} == {"machine", "mixed"}
+    assert detect("--keep=machine, Mixed", stdin=rows, status=1) == flagged
+    assert detect("--drop=machine,mixed", stdin=rows, status=1) == [
+        result for result in every if result not in flagged
+    ]
+    assert f"Kept 1 of {len(every)}." in run("detect", "--keep=mixed", stdin=rows, status=1).err
+
+
+@pytest.mark.parametrize("threads", ["1", "8"])
+@pytest.mark.parametrize(("ending", "tool"), [("gz", "gzip"), ("zst", "zstd")])
+def test_output_is_compressed_as_its_name_says(ending, tool, threads):
+    write_rows("rows.jsonl", made_up_rows(1000))
+    for flag in ("--keep-fields", "--keep=cannot-assess"):
+        run("detect", flag, f"--threads={threads}", f"--output=o.jsonl.{ending}", "rows.jsonl")
+        unpacked = subprocess.check_output([tool, "-dc", f"o.jsonl.{ending}"])
+        assert unpacked == run("detect", flag, "--format=jsonl", "rows.jsonl").stdout
+
+
+@pytest.mark.parametrize("signal_kills", [True, False])
+def test_a_closed_pipe_ends_the_run_quietly(signal_kills):
+    write_rows("rows.jsonl", made_up_rows(3000))
+    with subprocess.Popen(
+        [HLD, "detect", "--keep-fields", "rows.jsonl"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        restore_signals=signal_kills,
+    ) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == (-signal.SIGPIPE if signal_kills else 128 + signal.SIGPIPE)
+
+
+@pytest.mark.parametrize("flag", ["--output=o.jsonl", "--output=o.csv.zst", "--report=o.html"])
+def test_a_disk_that_fills_leaves_no_short_file(flag):
+    done = subprocess.run(
+        [HLD, "detect", flag],
+        input=as_lines(made_up_rows(300)).encode(),
+        capture_output=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+        restore_signals=False,
+        check=False,
+    )
+    assert (done.returncode, b"cannot write o." in done.stderr) == (1, True)
+    assert not list(Path().iterdir())
+
+
 def test_quiet_keeps_errors():
     assert "No such file" in run("annotate", "--quiet", "gone.txt", status=1).err
 
@@ -132,6 +253,9 @@ def test_a_full_disk_is_an_error():
         (["detect", "--format", "csv", "--explain"], "--explain needs"),
         (["detect", "--explain", "--level", "mood"], "no level"),
         (["detect", "--level", "pos"], "needs --explain"),
+        (["detect", "--keep", "human"], "no-evidence"),
+        (["detect", "--keep", "mixed", "--drop", "machine"], "not both"),
+        (["detect", "--keep-fields", "--output", "out.csv"], "needs --format jsonl"),
         (["train", "--language", "de", "--output", "m", "-"], "--vectors"),
         (["detect", "--encoding", "klingon"], "not a known encoding"),
         (["detect", "--model", "gone.hld"], "No such file"),
