@@ -2,10 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
+from http.client import HTTPConnection
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -13,6 +16,7 @@ from support import ESSAY, ROOT, detect
 
 OFFLINE = ROOT / "scripts" / "offline"
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+MANYLINUX_LIBRARIES = {"libc", "libm", "libresolv", "libgcc_s", "libstdc++", "libz", "libexpat"}
 
 
 def call(*command, check=True, **environment):
@@ -36,6 +40,17 @@ def wheel(tmp_path_factory):
     return path
 
 
+def check_the_server():
+    command = ["new/bin/hld", "serve", "--quiet", "--port=0"]
+    with subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            connection = HTTPConnection("127.0.0.1", urlsplit(server.stdout.readline()).port)
+            connection.request("GET", "/v1/models")
+            assert b"en-fast@" in connection.getresponse().read()
+        finally:
+            server.terminate()
+
+
 def check_installation(requirement):
     call(sys.executable, "-m", "venv", "new")
     call("new/bin/pip", "install", requirement)
@@ -46,15 +61,33 @@ def check_installation(requirement):
     line = call(OFFLINE, "new/bin/hld", "detect", "--quiet", "--format=jsonl", "essay.txt")
     assert json.loads(line)["score"] == expected
     assert str(Path("new").resolve()) in call("new/bin/hld", "info")
+    # Only libhld-pretrained knows what a spaCy folder should hold.
+    assert "meta.json" in call(
+        "new/bin/hld", "annotate", "--syntax=./new", "essay.txt", check=False
+    )
+    check_the_server()
+
+
+def loaded_libraries():
+    """Where the loader finds what the installed programs and libraries need."""
+    files = filter(Path.is_file, Path("new").glob("lib/*/site-packages/hld/**/*"))
+    listing = call("ldd", *(path for path in files if path.read_bytes().startswith(b"\x7fELF")))
+    assert "not found" not in listing
+    return {Path(path).resolve() for path in re.findall(r"=> (\S+)", listing)}
 
 
 def test_from_a_wheel(wheel):
     check_installation(wheel)
-    for program in Path("new").glob("lib/*/site-packages/hld/**/*"):
-        if program.is_file() and program.read_bytes().startswith(b"\x7fELF"):
-            libraries = call("ldd", program)
-            assert "not found" not in libraries
-            assert str(ROOT) not in libraries
+    assert not any(path.is_relative_to(ROOT) for path in loaded_libraries())
+
+
+def test_from_a_wheel_that_holds_the_system_libraries(wheel):
+    """As docs/scale.md has it."""
+    tools = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    call(sys.executable, "-m", "auditwheel", "repair", "--wheel-dir", "whole", wheel, PATH=tools)
+    check_installation(*Path("whole").iterdir())
+    outside = {path for path in loaded_libraries() if not path.is_relative_to(Path.cwd())}
+    assert {path.name.split(".")[0] for path in outside} <= MANYLINUX_LIBRARIES
 
 
 def test_from_a_git_url():
