@@ -63,7 +63,7 @@ static const flag flags[] = {
     {"encoder", "NAME|DIR", TRAIN, "hld: the encoder (sentence-transformers/all-MiniLM-L6-v2)"},
     {"precision", "NAME", TRAIN, "hld: int8 or fp32, for the pretrained parts (int8)"},
     {"order", "K", TRAIN, "hld: the tokens of context at the counted levels (5)"},
-    {"smoothing", "NUMBER", TRAIN, "hld: what is added to each count (0.001)"},
+    {"smoothing", "NUMBER", TRAIN, "hld: what is added to each count (5 / the number of symbols)"},
     {"tags", "NAME", TRAIN, "hld: universal or penn (universal)"},
     {"context-words", "N", TRAIN, "hld: the words in a semantic context (4)"},
     {"stride", "N", TRAIN, "hld: the words from one semantic window to the next (2)"},

@@ -47,12 +47,13 @@ def odt(body: str, styles: Iterable[str] = ()) -> bytes:
 
 def xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:
     def row(cells: Sequence[str]) -> str:
-        return "".join(f'<c t="inlineStr"><is><t>{escape(cell)}</t></is></c>' for cell in cells)
+        inline = (f'<c t="inlineStr"><is><t>{escape(cell)}</t></is></c>' for cell in cells)
+        return f"<row>{''.join(inline)}</row>"
 
     names = "".join(f'<sheet name="{name}" r:id="r{n}"/>' for n, name in enumerate(sheets))
     targets = [("worksheet", f"{n}.xml") for n in range(len(sheets))]
     parts = {
-        f"xl/{n}.xml": f"<worksheet>{''.join(f'<row>{row(cells)}</row>' for cells in rows)}</worksheet>"
+        f"xl/{n}.xml": f"<worksheet>{''.join(map(row, rows))}</worksheet>"
         for n, rows in enumerate(sheets.values())
     }
     parts["_rels/.rels"] = relationships([("officeDocument", "xl/workbook.xml")])

@@ -8,6 +8,7 @@
 #include "detect/screen.h"
 #include "detect/spans.h"
 #include "text/ignored.h"
+#include "text/listings.h"
 #include "text/sentences.h"
 
 /* A flagged text is `machine` from this share of its words, and `mixed` below it. */
@@ -119,8 +120,7 @@ static hld_status report_omissions(hld_scorer *s, hld_error *err)
     return HLD_OK;
 }
 
-/* So that setting an essay as a quotation does not earn it "no-evidence". NULL if enough is left.
- */
+/* So that an essay set as a quotation does not earn "no-evidence". NULL if enough is left. */
 static const char *find_little_left(hld_scorer *s)
 {
     static const char *const names[] = {[HLD_QUOTATION] = "block quotations",
@@ -147,14 +147,17 @@ static const char *find_little_left(hld_scorer *s)
 /* Why the text gets no verdict, or NULL. */
 static const char *find_reason(hld_scorer *s, const composition *c)
 {
-    screening found = screen(c);
+    const analysis *a = &s->analysis;
+    screening found = is_listing(buffer_slice(&a->clean.bytes), &a->list.omissions)
+                          ? SCREEN_TECHNICAL
+                          : screen(c);
     if (found == SCREEN_PROSE)
         s->result.language = s->model->language;
     size_t words = s->result.words;
     if (words < MIN_WORDS && find_little_left(s))
         return s->reason;
     /* A few words may show no language, and a script without spaces may show few words. */
-    if (words < MIN_WORDS && s->analysis.clean.bytes.n < MIN_WORDS * LONGEST_USUAL_WORD)
+    if (words < MIN_WORDS && a->clean.bytes.n < MIN_WORDS * LONGEST_USUAL_WORD)
         found = SCREEN_PROSE;
     if (found == SCREEN_TECHNICAL)
         return "not prose: mostly code, data, tables or formulas";

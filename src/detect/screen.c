@@ -11,7 +11,7 @@
 #define LEAST_WORD_SHARE 0.6 /* Of what is not punctuation. */
 #define LEAST_FIRST_USE_SHARE 0.15
 
-/* Lines of # that are too dense for headings are comments, and then little code is enough. */
+/* Among many lines of comment, little code is enough. */
 #define FEWEST_COMMENT_LINES 5
 #define COMMENT_LINES_PER_TOKEN 0.02
 

@@ -15,7 +15,7 @@ typedef struct {
     size_t unknown;    /* and those of them that are not in the vocabulary. */
     size_t numbers;
     size_t technical;  /* Identifiers, and marks as programs and tables use them. */
-    size_t hash_lines; /* Lines that start with one #. */
+    size_t hash_lines; /* Lines of comment after one #. */
     size_t first_uses; /* Of a token within its passage. */
 } composition;
 

@@ -8,6 +8,8 @@
 #include "formats/walk.h"
 #include "formats/xlsx.h"
 
+#define BYTES_FREE_OF_BUDGET (4 * BYTES_FREE_OF_RATIO)
+
 /* An open file. Each but the innermost is a zip or a workbook, and holds the next. */
 typedef struct {
     input_stream *stream;
@@ -237,7 +239,7 @@ static bool refuse_bomb(input_file *out, input_list *list)
 {
     uint64_t size = list->levels[0].size;
     if (list->levels[0].book ||
-        list->unpacked_bytes <= 2 * HLD_MAX_TEXT_BYTES + MAX_PACKING_RATIO * size)
+        list->unpacked_bytes <= BYTES_FREE_OF_BUDGET + MAX_PACKING_RATIO * size)
         return false;
     while (list->depth > 1)
         close_level(list);

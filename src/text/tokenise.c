@@ -9,6 +9,7 @@
 
 #define MAX_LINK_TOKENS 32
 #define MAX_LINK_BYTES 512
+#define MAX_COMMENT_BYTES 160
 
 /* The text is padded with NUL, so every rule may look a few bytes past its end. */
 typedef struct {
@@ -198,6 +199,13 @@ static size_t scan_dashes(scanner *s, size_t start)
     return end;
 }
 
+/* Below a heading comes a gap, a capital or a list. Below a comment comes code, or more of it. */
+static bool opens_comment(slice text, size_t start)
+{
+    const char *end = memchr(text.at + start, '\n', MIN(text.n - start, MAX_COMMENT_BYTES));
+    return end && (is_lower(end[1]) || (end[1] && strchr("#_@ \t", end[1])));
+}
+
 static size_t scan_mark(scanner *s, size_t start)
 {
     const char *text = s->text.at;
@@ -214,7 +222,7 @@ static size_t scan_mark(scanner *s, size_t start)
         return text[end] == '~' ? end + 1 : emit(s, start, end, 0);
     case '#':
         end = skip_repeats(text, start);
-        if (end == start + 1 && s->layout & TOKEN_STARTS_LINE)
+        if (end == start + 1 && s->layout & TOKEN_STARTS_LINE && opens_comment(s->text, start))
             s->layout |= TOKEN_AFTER_HASH;
         return is_blank(text[end]) ? end : emit(s, start, end, 0);
     case '[':

@@ -12,7 +12,7 @@ enum {
     TOKEN_WORD = 1,             /* Letters or digits; not punctuation, nor a clitic such as 's. */
     TOKEN_STARTS_LINE = 2,      /* Layout, which must not reach a score. */
     TOKEN_STARTS_PARAGRAPH = 4, /* Layout too. */
-    TOKEN_AFTER_HASH = 8,       /* Layout too: its line is a heading or a comment. */
+    TOKEN_AFTER_HASH = 8,       /* Layout too: its line is a comment in code. */
     TOKEN_STARTS_SENTENCE = 16  /* Set by mark_sentences, from punctuation alone. */
 };
 

@@ -35,15 +35,17 @@ size_t count_rough_words(slice text)
 
 bool is_listed(slice word, const char *list)
 {
-    for (size_t n = 0;; list++) {
-        if (*list != '|' && *list != '\0') {
-            n = n < word.n && to_lower(word.at[n]) == to_lower(*list) ? n + 1 : SIZE_MAX;
-            continue;
-        }
-        if (n == word.n || *list == '\0')
-            return n == word.n;
-        n = 0;
+    for (const char *end; *list; list = end + 1) {
+        size_t n = 0;
+        for (end = list;
+             *end && *end != '|' && n < word.n && to_lower(word.at[n]) == to_lower(*end); end++)
+            n++;
+        if (n == word.n && (!*end || *end == '|'))
+            return true;
+        if (!(end = strchr(end, '|')))
+            break;
     }
+    return false;
 }
 
 uint64_t hash_any_case(uint64_t hash, slice bytes)

@@ -2,7 +2,6 @@
 
 import hashlib
 import html
-import os
 import random
 import struct
 import textwrap
@@ -157,7 +156,7 @@ BAD_FILES = {
     ),
     "bomb.docx": (docx(" " * 20_000_000), "zip bomb"),
     "cut.rtf": (DOCUMENTS["essay.rtf"][:-200], "cut short"),
-    "deep.html": (b"<div>" * 9999 + b"a", "tangled"),
+    "deep.html": (b"<div>" * 999 + b"a", "tangled"),
     "cut.pdf": (DOCUMENTS["essay.pdf"][:200], "damaged"),
     "scan.pdf": (pdf([[]]), "OCR"),
     "cover.pdf": (pdf([[(50, 300, "My essay")], [], []]), "most pages"),
@@ -180,14 +179,13 @@ def test_a_bad_file_gets_its_own_row(name):
 
 
 def test_members_that_share_their_bytes_are_stopped():
-    one = zipped({"a.txt": b"\1" * 15_000_000})
+    one = zipped({"a.txt": b"\xff" * 15_000_000})
     start, end = one.index(b"PK\1\2"), one.rindex(b"PK\5\6")
     listing = one[start:end] * 5000
     trailer = struct.pack("<4s4H2IH", b"PK\5\6", 0, 0, 5000, 5000, len(listing), start, 0)
-    done = run(
-        "extract", "--output", os.devnull, "-", stdin=one[:start] + listing + trailer, status=1
-    )
-    assert "the rest was not read" in done.err
+    *members, last = detect(stdin=one[:start] + listing + trailer, status=1)
+    assert len(members) < 20
+    assert "the rest was not read" in last["reason"]
 
 
 @pytest.mark.parametrize("name", DOCUMENTS)

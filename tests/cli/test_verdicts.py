@@ -140,6 +140,28 @@ def test_what_cannot_be_assessed_says_why_and_keeps_its_score(text, reason):
     assert (result["language"] == "en") == reason.startswith("too short")
 
 
+LISTINGS = {
+    "yaml": "# What the {0} is for, and who may use it\n{0}:\n  title: All about the {1}\n",
+    "css": "/* The look of the {0} on a page */\n{0} {{\n  color: {1};\n  float: left;\n}}\n",
+    "conf": "# Turn this on if you want the {0} to be kept\n# with the {1}.\n{0} = yes\n\n",
+    "sql": "-- Find all of the {0} that we have\nSELECT {0}\nFROM {1}\nWHERE {0} is not null;\n",
+    "log": "Jan 5 10:02:33 host mail: the {0} was not found, so we will try the {1} in its place\n",
+}
+
+
+@pytest.mark.parametrize("kind", LISTINGS)
+def test_listings_are_not_prose(kind):
+    words = re.findall(r"\b[a-z]{6,}", ESSAY)[:40]
+    (result,) = score_texts(["".join(map(LISTINGS[kind].format, words[::2], words[1::2]))])
+    assert result["reason"].startswith("not prose")
+
+
+def test_many_headings_are_not_comments():
+    sentences = re.split(r"(?<=\.)\s", ESSAY)
+    text = "".join(f"# Part {n}: R&D / Q&A\n{s}\n\n" for n, s in enumerate(sentences))
+    assert score_texts([text])[0]["reason"] is None
+
+
 def test_long_human_documents_are_not_flagged():
     texts = [licence(name) for name in ["GPL-3", "GFDL-1.3", "Apache-2.0", "MPL-2.0"]]
     results = score_texts([*texts, "\n".join(texts)])
