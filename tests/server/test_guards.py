@@ -3,12 +3,16 @@
 import contextlib
 import http.client
 import json
+import os
 import select
+import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from office import pdf
 from serving import TOKEN, serving, wait_for
 from support import ESSAY, run
 
@@ -167,3 +171,21 @@ def test_sigterm_lets_a_running_request_finish():
         assert answer_on(running)[1]["verdict"] == "machine"
         assert server.process.wait(60) == 0
         assert is_closed(idle, 60)
+
+
+def test_long_uploads_hold_up_no_text_and_outlast_the_timeout_and_sigterm(monkeypatch):
+    slow = Path("pdftotext")
+    waiting = "touch started-$$; until [ -e go ]; do sleep 0.05; done"
+    slow.write_text(f'#!/bin/sh\n{waiting}\nexec {shutil.which("pdftotext")} "$@"\n')
+    slow.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path.cwd()}:{os.environ['PATH']}")
+    files = [("a.pdf", pdf([[(72, 72, "Too short.")]]))]
+    with serving("--timeout=2") as server, ThreadPoolExecutor(2) as clients:
+        uploads = [clients.submit(server.upload, files) for _ in range(2)]
+        wait_for(lambda: len(list(Path().glob("started-*"))) == 2)
+        assert server.call("/v1/detect", BODY).json["verdict"] == "machine"
+        assert "busy" in server.upload(files, status=503).text
+        server.process.terminate()
+        Path("go").touch()
+        assert [json.loads(upload.result().text)["words"] for upload in uploads] == [2, 2]
+        assert server.process.wait(60) == 0
