@@ -120,7 +120,7 @@ static hld_status choose_verdicts(bool *wanted, const hld_options *options, hld_
     slice names = slice_of(options->keep ? options->keep : options->drop ? options->drop : "");
     while (names.n > 0) {
         slice name = slice_trim(slice_take(&names, ','));
-        size_t verdict = 0;
+        hld_verdict verdict = HLD_CANNOT_ASSESS;
         while (verdict < N_VERDICTS && !slice_is_any_case(name, hld_verdict_name(verdict)))
             verdict++;
         if (verdict == N_VERDICTS)

@@ -74,8 +74,9 @@ static void add_verdict(buffer *out, const reported_document *doc)
     if (r && r->n_omissions > 0) {
         buffer_puts(out, "<p class=left-out><strong>");
         add_percentage(out, r->omitted_fraction);
-        buffer_puts(out, " of the document was left out of the score</strong>, as not the writer’s "
-                         "own prose. It is shown in grey below.</p>");
+        buffer_puts(
+            out,
+            " of the document was left out of the score</strong>, and is shown in grey below.</p>");
     }
     buffer_puts(out, "</div>");
 }

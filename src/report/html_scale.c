@@ -160,7 +160,7 @@ void add_html_error_rates(buffer *out, const result_style *style, const hld_resu
     if (has_spread(c, true, r->words)) {
         buffer_puts(out, "<li>About <strong>");
         add_percentage(out, machine_share_below(c, r->words, r->threshold));
-        buffer_puts(out, "</strong> of language models’ texts score under the line.");
+        buffer_puts(out, "</strong> of language models’ texts score under the line for a flag.");
     }
     buffer_puts(out, "</ul><p class=note>These are averages over the texts that the model was "
                      "calibrated on. Formal, polished writing is flagged more often, and a "
