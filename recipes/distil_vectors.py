@@ -17,7 +17,7 @@ from transformers import AutoModel, AutoTokenizer
 import corpus
 
 WORD = re.compile(r"[a-z]+")
-ALWAYS = [*".,;:!?()\"'-", "'s", "n't", "'re", "'ve", "'ll", "'d", "'m"]
+ALWAYS = [*".,;:!?()\"'-", "--", "'s", "n't", "'re", "'ve", "'ll", "'d", "'m"]
 MIN_CORPORA = 3
 BATCH = 512
 

@@ -12,7 +12,7 @@ import spacy
 import corpus
 
 # hld drops or straightens these before it tags, so the teacher should not see them either.
-QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"") | {ord("\u2014"): "--"}
 MARKUP = re.compile(r"^\s*(?:[-+>\u2022]|\d{1,2}[.)])\s|[*#`|]+", re.MULTILINE)
 MAX_WORDS_PER_TEXT = 400
 
@@ -26,7 +26,7 @@ def sample(words_per_corpus: int) -> list[str]:
         rng.shuffle(rows)
         room = words_per_corpus
         for row in rows:
-            text = unicodedata.normalize("NFKC", row["text"]).translate(QUOTES)
+            text = unicodedata.normalize("NFKC", row["text"]).translate(PLAIN_MARKS)
             words = MARKUP.sub("", text).split()[:MAX_WORDS_PER_TEXT]
             texts.append(" ".join(words))
             room -= len(words)
