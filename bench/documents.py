@@ -12,7 +12,13 @@ import corpus
 from harness import WORK, hld, hld_rows, is_flagged, print_table
 
 FOLDER = WORK / "documents"
-FILTERS = {"docx": "docx", "odt": "odt", "pdf": "pdf", "rtf": "rtf", "html": "html:HTML (StarWriter)"}
+FILTERS = {
+    "docx": "docx",
+    "odt": "odt",
+    "pdf": "pdf",
+    "rtf": "rtf",
+    "html": "html:HTML (StarWriter)",
+}
 N_COMPARED = 50
 N_ESSAYS = 300
 ESSAY_WORDS = range(500, 1500)
@@ -60,7 +66,9 @@ def compare_formats(essays: Sequence[str]) -> None:
         table,
     )
     by_essay = zip(plain, *results.values(), strict=True)
-    print("\nOne verdict in every format:", sum(len({r["verdict"] for r in e}) == 1 for e in by_essay))
+    print(
+        "\nOne verdict in every format:", sum(len({r["verdict"] for r in e}) == 1 for e in by_essay)
+    )
 
 
 def time_report(title: str, folder: Path) -> list[str]:

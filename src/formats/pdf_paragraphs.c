@@ -40,7 +40,8 @@ typedef struct {
 static bool starts_item(const typeset *t, const pdf_fragment *f)
 {
     slice text = fragment_text(t->pages, f);
-    bool is_symbol = text.at[0] == '\xE2' && text.at[1] != '\x80' && is_blank(text.at[3]);
+    bool is_symbol = (text.at[0] == '\xE2' && text.at[1] != '\x80' && is_blank(text.at[3])) ||
+                     (text.at[0] == '*' && is_blank(text.at[1]));
     return skip_list_mark(text, 0, true) > 0 || is_symbol || strncmp(text.at, "\u2022", 3) == 0;
 }
 

@@ -52,9 +52,9 @@ bool table_next_row(table_row *out, table_reader *t)
         if (!row->fault &&
             (row->n_used > layout->n_columns || row->n_cells <= layout->text_column)) {
             set_error(&t->fault, HLD_ERR_INPUT,
-                      "%zu cells where the table has %zu columns; a text that holds the separator "
+                      "the table has %zu columns and this row %zu; a text that holds the separator "
                       "or a line break needs quotation marks around it",
-                      row->n_cells, layout->n_columns);
+                      layout->n_columns, row->n_cells);
             out->fault = t->fault.message;
         }
         return true;

@@ -144,9 +144,10 @@ bool find_word_breaks(hyphen_finder *f, slice text)
     }
     /* The doubtful ones follow the habit of whatever set the text. */
     size_t n_doubtful = counts[BREAK_UNKNOWN];
-    bool hyphenates = counts[BREAK_IN_WORD] > counts[BREAK_IN_COMPOUND] ||
-                      (!f->known.has && n_doubtful >= FEWEST_BREAKS_FOR_A_HABIT &&
-                       n_doubtful > text.n / BYTES_PER_BREAK_IN_HYPHENATED_TEXT);
+    bool hyphenates =
+        counts[BREAK_IN_WORD] > counts[BREAK_IN_COMPOUND] ||
+        (!f->known.has && counts[BREAK_IN_WORD] > 0 && n_doubtful >= FEWEST_BREAKS_FOR_A_HABIT &&
+         n_doubtful > text.n / BYTES_PER_BREAK_IN_HYPHENATED_TEXT);
     for (size_t i = 0; hyphenates && i < f->breaks.n; i++)
         if (f->breaks.at[i].kind == BREAK_UNKNOWN)
             f->breaks.at[i].kind = BREAK_IN_WORD;

@@ -1,6 +1,7 @@
 #include "text/lookalikes.h"
 
 #define LAST_PHONETIC_LETTER 0x2AF
+#define FIRST_ACCENT 0x300
 #define FIRST_GREEK_LETTER 0x370
 #define GREEK_SMALL_OMICRON 0x3BF
 
@@ -54,7 +55,9 @@ static word_kind judge_word(lookalikes *l, size_t *position)
         int32_t c = utf8_next(l->text, &next);
         if (!is_in_word(c))
             break;
-        if (classify_character(c) == CHARACTER_INVISIBLE)
+        /* An accent belongs to no script: a Greek symbol with a hat is still a symbol. */
+        if (classify_character(c) == CHARACTER_INVISIBLE ||
+            (c >= FIRST_ACCENT && c < FIRST_GREEK_LETTER))
             continue;
         if (is_ordinary_latin(c)) {
             /* Inside a lower-case word, even a Greek symbol is a disguise. */

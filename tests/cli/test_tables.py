@@ -79,7 +79,7 @@ def test_another_encoding_must_be_named(clean):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        (b"x,a, b, c,human", "5 cells"),
+        (b"x,a, b, c,human", "this row 5"),
         (b'x,"a "b" c",human', "not doubled"),
         (b"x", "has 3 columns"),
     ],

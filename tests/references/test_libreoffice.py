@@ -55,7 +55,8 @@ def convert(name, ending):
 
 
 @pytest.mark.parametrize(
-    ("ending", "columns"), [("docx", 1), ("odt", 1), ("rtf", 1), ("html", 1), ("pdf", 1), ("pdf", 2)]
+    ("ending", "columns"),
+    [("docx", 1), ("odt", 1), ("rtf", 1), ("html", 1), ("pdf", 1), ("pdf", 2)],
 )
 def test_only_the_running_prose_is_scored(ending, columns):
     Path("paper.fodt").write_text(

@@ -52,6 +52,7 @@ TEST(real_greek_and_cyrillic_stay)
     const char *const texts[] = {
         "He said \u043f\u0440\u0438\u0432\u0435\u0442, \u0430 \u0441\u043e\u0440.",
         "TNF\u03b1 and \u03b1-tubulin bind NF-\u03baB; \u03c1 = 0.4",
+        "a step \u03b1\u0302k for \u03b3",
         "the \u03bb\u03cc\u03b3\u03bf\u03c2 and \u03bf \u03ba\u03cc\u03c3\u03bc\u03bf\u03c2"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         assert_string_equal(normalised(texts[i]), texts[i]);
