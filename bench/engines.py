@@ -90,8 +90,8 @@ def write_inputs(texts: list[str]) -> None:
 
 
 def main() -> None:
-    os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "SPARK_LOCAL_IP": "127.0.0.1"}
-    os.environ["PYSPARK_PYTHON"] = sys.executable
+    if "HLD_WITH_ENGINES" not in os.environ:
+        sys.exit("run this with scripts/with-engines, which keeps Ray and Spark to loopback")
     texts = [row["text"] for row in corpus.rows("detectrl/test")]
     write_inputs(texts)
     n_rows = N_FILES * len(texts)

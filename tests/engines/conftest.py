@@ -1,5 +1,6 @@
-"""Real jobs on this machine. Run them under scripts/offline: Ray tries outside addresses."""
+"""Real jobs on this machine."""
 
+import os
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,6 +10,11 @@ import pytest
 from samples import command_scores, numbered_texts
 
 N_FILES = 4
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _kept_to_loopback():
+    assert "HLD_WITH_ENGINES" in os.environ, "run these with scripts/with-engines -m pytest"
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,6 @@ from samples import run_example
 
 @pytest.fixture(scope="module", autouse=True)
 def _cluster():
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     ray.init(
         address="local",
         num_cpus=2,

@@ -1,6 +1,3 @@
-import os
-import sys
-
 import pyarrow.parquet as pq
 import pytest
 from pyspark.sql import SparkSession
@@ -12,7 +9,6 @@ from samples import TEXTS, run_example
 
 @pytest.fixture(scope="module", autouse=True)
 def spark():
-    os.environ |= {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
     builder = SparkSession.builder.master("local[2]").config("spark.ui.enabled", "false")
     session = builder.config("spark.driver.host", "127.0.0.1").getOrCreate()
     yield session

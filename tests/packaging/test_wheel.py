@@ -16,7 +16,8 @@ from support import ESSAY, ROOT, detect
 
 OFFLINE = ROOT / "scripts" / "offline"
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-MANYLINUX_LIBRARIES = {"libc", "libm", "libresolv", "libgcc_s", "libstdc++", "libz", "libexpat"}
+GLIBC = {"libc", "libdl", "libm", "libpthread", "libresolv", "librt"}
+MANYLINUX_LIBRARIES = GLIBC | {"libgcc_s", "libstdc++", "libz", "libexpat"}
 
 
 def call(*command, check=True, **environment):
