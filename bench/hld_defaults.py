@@ -55,7 +55,9 @@ def main() -> None:
                 for _, test in splits:
                     figures[test == own].append(Trial("hld", fitted, options).figure(test))
             discard_models()
-            table.append([setting or "default", f"{mean(figures[True]):.1f}", f"{mean(figures[False]):.1f}"])
+            table.append(
+                [setting or "default", f"{mean(figures[True]):.1f}", f"{mean(figures[False]):.1f}"]
+            )
         print_table(f"Mean AUROC of {level} alone", ["Setting", "Within", "Across"], table)
 
 

@@ -56,7 +56,7 @@ class Settings:
     encoder: str
     syntax: str
     order: int
-    smoothing: float
+    smoothing: dict[str, float]  # By level.
     tags: str
     context_words: int
     stride: int
@@ -158,10 +158,10 @@ class Annotator:
 class Ngrams:
     """One class's counts at one level."""
 
-    def __init__(self, sequences: Iterable[Sequence[Hashable]], size: int, settings: Settings):
-        self.size, self.order, self.smoothing = size, settings.order, settings.smoothing
+    def __init__(self, texts: Iterable[Annotated], level: str, size: int, settings: Settings):
+        self.size, self.order, self.smoothing = size, settings.order, settings.smoothing[level]
         self.counts: Counter[tuple[Hashable, ...]] = Counter()
-        for symbols in map(tuple, sequences):
+        for symbols in (tuple(text.sequences[level]) for text in texts):
             self.counts[()] += len(symbols)
             for n in range(1, self.order + 2):
                 self.counts.update(symbols[i : i + n] for i in range(len(symbols) - n + 1))
@@ -228,7 +228,7 @@ class Library:
         self.settings = settings = annotator.settings
         classes = [[t for t, its in zip(texts, labels, strict=True) if its == c] for c in CLASSES]
         self.ngrams = {
-            level: [Ngrams((t.sequences[level] for t in of), size, settings) for of in classes]
+            level: [Ngrams(of, level, size, settings) for of in classes]
             for level, size in annotator.vocabulary_sizes().items()
         }
         self.stores = [Datastore(of, settings) for of in classes]

@@ -84,21 +84,21 @@ def varied_rows(count: int) -> list[Row]:
     return cleaned(openings)[:count]
 
 
-def remembering(embed: Embed, path: Path) -> Embed:
-    """Keeps every result in the file."""
+def remembering(embed: Embed, folder: Path) -> Embed:
+    """Keeps every result in the folder."""
+    folder.mkdir(exist_ok=True)
     known: dict[str, Floats] = {}
-    if path.exists():
-        with path.open("rb") as saved:
-            while saved.peek(1):
-                known.update(zip(json.loads(saved.readline()), np.load(saved), strict=True))
+    for path in folder.glob("*.npz"):
+        with np.load(path) as saved:
+            known.update(zip(saved["phrases"].tolist(), saved["vectors"], strict=True))
 
     def recall(phrases: list[str]) -> Floats:
         if new := [phrase for phrase in phrases if phrase not in known]:
             vectors = embed(new)
             known.update(zip(new, vectors, strict=True))
-            with path.open("ab") as out:
-                out.write(json.dumps(new).encode() + b"\n")
-                np.save(out, vectors)
+            with (folder / "partial").open("wb") as out:
+                np.savez(out, phrases=new, vectors=vectors)
+            (folder / "partial").replace(folder / f"{len(known)}.npz")
         return np.array([known[phrase] for phrase in phrases])
 
     return recall
@@ -161,7 +161,7 @@ def settings_of(model: Path, lists: int) -> oracle.Settings:
         encoder=text("encoder.source"),
         syntax=text("syntax.source"),
         order=int(number("word.order")),
-        smoothing=number("word.smoothing"),
+        smoothing={level: number(f"{level}.smoothing") for level in ("word", "pos", "dep")},
         tags="penn" if "penn" in text("pos.sequence") else "universal",
         context_words=int(number("encoder.context-words")),
         stride=int(number("encoder.stride")),
@@ -251,7 +251,7 @@ def main(count: int) -> None:
     models = {precision: WORK / f"parity-{precision}.hld" for precision in PRECISIONS}
     for precision, model in models.items():
         train(model, training, f"--precision={precision}", "--lists=1")
-    kept = WORK / f"parity-{minilm().name}.vectors"
+    kept = WORK / f"parity-{minilm().name}"
     embed = remembering(oracle.sentence_transformer(str(minilm())), kept)
     annotate = oracle.Annotator(settings_of(models["fp32"], lists=1), embed)
     theirs, rounded = oracle_features(annotate, halves(models["fp32"], training)[0], scored)

@@ -16,6 +16,10 @@ LEVELS = ["word", "pos", "dep", "semantic"]
 needs_data = pytest.mark.skipif(
     not DATA.is_dir(), reason="needs the corpora; set HLD_DATA to their folder"
 )
+SYNTAX = Path(os.environ.get("HLD_SYNTAX", ROOT / "build/teachers/en_core_web_sm")).resolve()
+needs_syntax = pytest.mark.skipif(
+    not SYNTAX.is_dir(), reason="needs spaCy's model; run scripts/need-spacy-model build/teachers"
+)
 
 # Model-written.
 ESSAY = (ROOT / "examples" / "essay.txt").read_text(encoding="utf-8")

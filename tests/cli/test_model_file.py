@@ -11,7 +11,7 @@ from support import ESSAY, ROOT, detect, run
 
 SHIPPED = ROOT / "models" / "en-fast.hld"
 HEADER, ENTRY = struct.Struct("<8sQQQQ"), struct.Struct("<56sQQQ")
-ITEM_SIZES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8}
+ITEM_SIZES = {1: 1, 2: 1, 3: 2, 4: 4, 5: 8, 6: 4}
 
 
 def read_sections(data):

@@ -23,8 +23,8 @@ def rows():
 
 @pytest.fixture(scope="module")
 def embed(tmp_path_factory):
-    path = tmp_path_factory.mktemp("phrases") / "vectors"
-    return parity.remembering(oracle.sentence_transformer(str(parity.minilm())), path)
+    folder = tmp_path_factory.mktemp("phrases")
+    return parity.remembering(oracle.sentence_transformer(str(parity.minilm())), folder)
 
 
 @pytest.mark.parametrize(
