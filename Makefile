@@ -5,7 +5,8 @@ BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libicu-dev libjson-c-dev libxxha
                  libmd-dev poppler-utils libmicrohttpd-dev libdnnl-dev \
                  libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev
 TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sklearn \
-                python3-xxhash zstd
+                python3-xxhash zstd chromium chromium-driver python3-selenium
+REFERENCE_PACKAGES = libreoffice-writer libreoffice-calc
 ENGINE_PACKAGES = default-jre-headless git iproute2
 LINT_PACKAGES = clang-format clang-tidy git
 BENCH_PACKAGES = fasttext python3-dev python3-fasttext python3-sklearn time wrk zstd
@@ -23,7 +24,7 @@ PYTEST = -m pytest -q -rs -p no:cacheprovider
 WITH_PACKAGE = PYTHONPATH=$(CURDIR)/build/python:$(CURDIR)/recipes
 RECIPE = build/recipe
 TEACHERS = build/teachers/bin/python
-ENGINES = scripts/offline build/engines/bin/python
+ENGINES = scripts/with-engines
 
 # $(call cmake_build,FOLDER,OPTIONS)
 cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
@@ -50,7 +51,7 @@ test:
 	-@scripts/need-spacy-model build/teachers
 	@scripts/need-venv build/python-tests tests/python/requirements.txt
 	ctest --test-dir build --output-on-failure --parallel $(JOBS)
-	$(PYTHON) $(PYTEST) tests/cli tests/install
+	$(PYTHON) $(PYTEST) tests/cli tests/report tests/server tests/install
 	$(WITH_PACKAGE) build/python-tests/bin/python $(PYTEST) tests/python
 
 # The same tests with warnings as errors, under AddressSanitizer and UndefinedBehaviorSanitizer.
@@ -60,10 +61,14 @@ sanitize:
 	    -DHLD_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=RelWithDebInfo)
 	-@HLD=build/sanitize/hld scripts/need-spacy-model build/teachers
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)
-	HLD=build/sanitize/hld $(PYTHON) $(PYTEST) tests/cli
+	HLD=build/sanitize/hld $(PYTHON) $(PYTEST) tests/cli tests/server/test_api.py \
+	    tests/server/test_guards.py
 
 # Also the tests against real outside programs, which install several gigabytes.
 test-all: test teachers engines
+	$(NEED) $(REFERENCE_PACKAGES)
+	@scripts/need-venv build/clients tests/clients/requirements.txt
+	build/clients/bin/python $(PYTEST) tests/clients
 	$(TEACHERS) $(PYTEST) tests/recipes tests/references
 	$(WITH_PACKAGE) $(ENGINES) $(PYTEST) tests/engines
 	build/engines/bin/python $(PYTEST) tests/packaging
