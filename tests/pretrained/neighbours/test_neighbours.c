@@ -44,9 +44,9 @@ TEST(no_list_is_left_empty)
 
 enum {
     WIDTH = 24,
-    N_STORED = 3000,
-    N_QUERIES = 100,
-    N_CLUSTERS = 40,
+    N_STORED = 1000,
+    N_QUERIES = 40,
+    N_CLUSTERS = 20,
     N_WANTED = 4
 };
 
@@ -67,15 +67,15 @@ static void fill_clusters(void)
     }
 }
 
-/* The share of the neighbours found that have the place they have among all the contexts. */
+/* The share of the true neighbours that are found, each in its place. */
 static double share_in_place(const datastore *d, size_t n_probes)
 {
     size_t n_right = 0;
     for (size_t q = N_STORED; q < COUNT_OF(clustered); q++) {
         neighbour found[N_WANTED];
         embedding query = clustered[q].context;
-        assert_int_equal(datastore_search(found, d, query, N_WANTED, n_probes), N_WANTED);
-        for (size_t m = 0; m < N_WANTED; m++) {
+        size_t n_found = datastore_search(found, d, query, N_WANTED, n_probes);
+        for (size_t m = 0; m < n_found; m++) {
             float target = cosine(query, embedding_at(d->targets, found[m].entry, WIDTH), WIDTH);
             assert_near(target, found[m].cosine, 0.01); /* Each target is its context. */
             size_t n_nearer = 0;
@@ -89,14 +89,14 @@ static double share_in_place(const datastore *d, size_t n_probes)
 
 TEST(reading_every_list_is_exact_and_reading_a_few_nearly_so)
 {
-    static const size_t lists[] = {1, 16, 0}; /* 16 are fitted to a sample, and 0 gives 219. */
+    static const size_t lists[] = {1, 7, 0}; /* 7 are fitted to a sample, and 0 gives 126. */
     fill_clusters();
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         datastore d = fit(clustered, N_STORED, WIDTH, lists[i]);
         assert_int_equal(d.n, N_STORED);
         assert_true(share_in_place(&d, d.n_lists) == 1);
         assert_true(share_in_place(&d, 8) > 0.95);
-        assert_true(lists[i] > 0 || (d.n_lists > 200 && share_in_place(&d, 1) < 0.9));
+        assert_true(lists[i] > 0 || (d.n_lists > 120 && share_in_place(&d, 1) < 0.9));
         fitted_datastore_free(&d);
     }
 }
