@@ -70,7 +70,7 @@ static const flag flags[] = {
     {"neighbours", "M", TRAIN, "hld: the contexts retrieved for each class (4)"},
     {"context-temperature", "T", TRAIN, "hld: of the neighbours' weights (0.1)"},
     {"target-temperature", "T", TRAIN, "hld: of the targets' probabilities (0.1)"},
-    {"kernel", "NAME", TRAIN, "hld: softmax, unnormalised or joint, over the targets"},
+    {"kernel", "NAME", TRAIN, "hld: softmax, unnormalised or joint, over the targets (joint)"},
     {"lists", "N", TRAIN, "hld: in each class's index (by its size)"},
     {"probes", "N", TRAIN, "hld: the lists that a query visits (8)"},
     {"library-size", "WORDS", TRAIN, "hld: the most in each class's tables (no limit)"},

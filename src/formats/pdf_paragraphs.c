@@ -167,6 +167,13 @@ static void write_line(typeset *t, line *l)
     buffer_putc(&t->flow, '\n');
 }
 
+static void write_lines(typeset *t, bool notes)
+{
+    for (size_t i = 0; i < t->lines.n; i++)
+        if (t->lines.at[i].in_note == notes)
+            write_line(t, &t->lines.at[i]);
+}
+
 static slice line_text(const typeset *t, const line *l)
 {
     return (slice){t->flow.at + l->start, l->n};
@@ -277,9 +284,8 @@ static bool add_all(typeset *t)
             end++;
         survey_region(t, t->lines.at + first, end - first);
     }
-    for (size_t i = 0; i < 2 * t->lines.n; i++)
-        if (t->lines.at[i % t->lines.n].in_note == (i >= t->lines.n))
-            write_line(t, &t->lines.at[i % t->lines.n]);
+    write_lines(t, false);
+    write_lines(t, true);
     if (t->flow.failed || !find_word_breaks(&t->hyphens, buffer_slice(&t->flow)))
         return false;
     add_lines(t, false);
