@@ -1,9 +1,13 @@
-"""hld annotate --syntax against spaCy on 1,000 varied texts: agreement, and speed on one core."""
+"""hld annotate --syntax against spaCy on 1,000 varied texts: agreement, and speed on one core.
+
+Its argument is the number of rounds, of which the fastest counts.
+"""
 
 import os
 import random
 import re
 import resource
+import sys
 import time
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,13 +16,14 @@ from typing import Any, NamedTuple
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import spacy
+from thinc.api import use_ops
 
 import corpus
 import harness
 from trials import SYNTAX
 
 TEXTS = 1000
-ROUNDS = 3
+ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 3
 BATCH_SIZE = 32  # spaCy is faster so than with its own 256.
 ESCAPE = re.compile(r"\\x([0-9a-f]{2})|\\u([0-9a-f]{4})")
 
@@ -97,6 +102,16 @@ def annotate(path: Path, precision: str) -> tuple[str, float]:
     return output, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
+def run_spacy(texts: list[str], use_blis: bool) -> tuple[list[Any], float, float]:
+    """The documents, and the processor's seconds for them and for loading."""
+    with use_ops("numpy", use_blis=use_blis):
+        start = time.process_time()
+        nlp = spacy.load(SYNTAX, exclude=["ner", "lemmatizer", "senter"])
+        loaded = time.process_time()
+        docs = list(nlp.pipe(texts, batch_size=BATCH_SIZE))
+        return docs, time.process_time() - loaded, loaded - start
+
+
 def main() -> None:
     texts = varied_texts()
     everything, one_word = harness.WORK / "syntax.jsonl", harness.WORK / "syntax-start.jsonl"
@@ -104,15 +119,16 @@ def main() -> None:
     corpus.write(one_word, [{"text": "Hello"}])
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 
+    # spaCy's own BLIS runs unoptimised on processors that it does not know; NumPy's is then faster.
+    use_blis = min([True, False], key=lambda blis: run_spacy(texts[:BATCH_SIZE], blis)[1])
+    baseline = f"spaCy {spacy.about.__version__}, {'BLIS' if use_blis else 'OpenBLAS'}"
+
     # Each round starts both with empty caches. Neither's start-up counts towards its speed.
     times: dict[str, list[tuple[float, float]]] = {"spaCy": [], "fp32": [], "int8": []}
     outputs = {}
     for _ in range(ROUNDS):
-        start = time.process_time()
-        nlp = spacy.load(SYNTAX, exclude=["ner", "lemmatizer", "senter"])
-        loaded = time.process_time()
-        docs = list(nlp.pipe(texts, batch_size=BATCH_SIZE))
-        times["spaCy"].append((time.process_time() - loaded, loaded - start))
+        docs, seconds, start_up = run_spacy(texts, use_blis)
+        times["spaCy"].append((seconds, start_up))
         for precision in ("fp32", "int8"):
             start_up = annotate(one_word, precision)[1]
             outputs[precision], seconds = annotate(everything, precision)
@@ -124,7 +140,7 @@ def main() -> None:
         seconds, start_up = map(min, zip(*rounds, strict=True))
         shares = agreement(outputs[name], texts, expected) if name in outputs else [""] * 6
         speed = f"{tokens / seconds:,.0f}", f"{min(times['spaCy'])[0] / seconds:.1f}"
-        label = f"hld, {name}" if name in outputs else f"spaCy {spacy.about.__version__}"
+        label = f"hld, {name}" if name in outputs else baseline
         rows.append([label, *shares, *speed, f"{1000 * start_up:.0f} ms"])
     stages = ["Tokens", "XPOS", "UPOS", "Labels", "Heads", "Sentence starts"]
     header = ["", *stages, "Tokens a second", "Times spaCy", "Loading"]
