@@ -179,10 +179,10 @@ class Ngrams:
         return sum(math.log(self.probability(ngram)) for ngram in ngrams) / max(1, len(symbols))
 
 
-def inverted_file(vectors: Floats, lists: int) -> Any:
+def inverted_file(vectors: Floats, lists: int, seed: int = 0) -> Any:
     width = vectors.shape[1]
     index = faiss.IndexIVFFlat(faiss.IndexFlatIP(width), width, lists, faiss.METRIC_INNER_PRODUCT)
-    index.cp.spherical, index.cp.min_points_per_centroid = True, 1
+    index.cp.spherical, index.cp.min_points_per_centroid, index.cp.seed = True, 1, seed
     index.train(vectors)
     index.add(vectors)
     return index

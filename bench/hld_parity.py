@@ -25,12 +25,15 @@ import probes
 from corpus import Row
 from harness import HLD, LEVELS, WORK, hld, hld_rows, print_table
 from hld_oracle import Annotated, Embed, Floats
-from trials import SYNTAX
+from trials import CACHE, SYNTAX
 
 TEXTS = 1000
 TRAINING_TEXTS = 400
 LEAST_WORDS, MOST_WORDS = 60, 100
+LEAST_TRAINING_WORDS = 20  # Training drops the shortest texts, which would renumber the rest.
 PRECISIONS = ("fp32", "int8")
+NEIGHBOURS, NPROBE = 4, 8
+SEEDS = range(1, 6)  # The clustering's seed moves recall by about a point.
 
 
 def minilm() -> Path:
@@ -63,7 +66,7 @@ def cleaned(rows: Sequence[Row]) -> list[Row]:
     distinct = {
         text.replace(" ", ""): {"text": text, "sentences": sentences, "label": row["label"]}
         for row, text, sentences in zip(rows, texts, sentences_of(texts), strict=True)
-        if text and text == " ".join(sentences)
+        if len(text.split()) >= LEAST_TRAINING_WORDS and text == " ".join(sentences)
     }
     return list(distinct.values())
 
@@ -124,28 +127,32 @@ def distinct_contexts(texts: Iterable[Annotated]) -> Floats:
     return np.array(list(dict(pairs).values()))
 
 
-def recalls(stored: Floats, queries: Floats, nprobe: int, wanted: int = 4) -> tuple[float, float]:
-    """Ours and FAISS's: the share of the true nearest neighbours that each finds."""
+def recalls(stored: Floats, queries: Floats) -> Floats:
+    """The share of the true neighbours that each index finds: [ours or FAISS's, seed]"""
     lists = int(4 * math.sqrt(len(stored)))
-    sizes = (stored.shape[1], len(stored), len(queries), lists, nprobe, wanted)
-    command = [str(probes.FOLDER / "probe_neighbours"), *map(str, sizes)]
-    request = stored.tobytes() + queries.tobytes()
-    done = subprocess.run(command, input=request, capture_output=True, check=True)
-    index = oracle.inverted_file(stored, lists)
-    index.nprobe = nprobe
-    _, true = faiss.knn(queries, stored, wanted, faiss.METRIC_INNER_PRODUCT)
+    _, true = faiss.knn(queries, stored, NEIGHBOURS, faiss.METRIC_INNER_PRODUCT)
 
-    def recall(found: Floats) -> float:
-        return float((true[:, :, None] == found.reshape(-1, 1, wanted)).any(2).mean())
+    def ours(seed: int) -> Floats:
+        sizes = (stored.shape[1], len(stored), len(queries), lists, NPROBE, NEIGHBOURS, seed)
+        command = [str(probes.FOLDER / "probe_neighbours"), *map(str, sizes)]
+        request = stored.tobytes() + queries.tobytes()
+        done = subprocess.run(command, input=request, capture_output=True, check=True)
+        return np.frombuffer(done.stdout, np.int32).reshape(true.shape)
 
-    return recall(np.frombuffer(done.stdout, np.int32)), recall(index.search(queries, wanted)[1])
+    def theirs(seed: int) -> Floats:
+        index = oracle.inverted_file(stored, lists, seed)
+        index.nprobe = NPROBE
+        return np.asarray(index.search(queries, NEIGHBOURS)[1])
+
+    found = np.array([[search(seed) for seed in SEEDS] for search in (ours, theirs)])
+    return np.asarray((true[..., None] == found[..., None, :]).any(-1).mean((2, 3)))
 
 
 def train(model: Path, rows: Sequence[Row], *options: str) -> None:
     corpus.write(model.with_suffix(".jsonl"), rows)
     parts = [f"--syntax={SYNTAX}", f"--encoder={minilm()}"]
     files = ["--output", str(model), str(model.with_suffix(".jsonl"))]
-    hld("train", "--quiet", "--method=hld", "--trials=1", *parts, *options, *files)
+    hld("train", "--quiet", "--method=hld", "--trials=1", CACHE, *parts, *options, *files)
 
 
 def settings_of(model: Path, lists: int) -> oracle.Settings:
@@ -230,7 +237,7 @@ def compare_embeddings(annotate: oracle.Annotator, rows: Sequence[Row]) -> None:
     for precision in PRECISIONS:
         found = cosines(phrases, annotate.embed, minilm(), precision)
         figures = (found.mean(), np.quantile(found, 0.01), found.min())
-        table.append([precision, *(f"{figure:.6f}" for figure in figures)])
+        table.append([precision, *(f"{figure:.7f}" for figure in figures)])
     title = f"Cosine with sentence-transformers, over {len(phrases):,} phrases"
     print_table(title, ["Precision", "Mean", "First percentile", "Least"], table)
 
@@ -238,10 +245,15 @@ def compare_embeddings(annotate: oracle.Annotator, rows: Sequence[Row]) -> None:
 def compare_neighbours(annotate: oracle.Annotator, rows: Sequence[Row]) -> None:
     contexts = distinct_contexts(annotate(row["sentences"] for row in rows))
     stored, queries = np.split(contexts, [len(contexts) * 4 // 5])
+    table = [
+        [name, *(f"{100 * figure:.1f}%" for figure in (found.mean(), found.min(), found.max()))]
+        for name, found in zip(["hld", "FAISS IVF"], recalls(stored, queries), strict=True)
+    ]
     print_table(
-        f"Recall of the 4 nearest of {len(stored):,} contexts, for {len(queries):,} others",
-        ["nprobe", "hld", "FAISS IVF"],
-        [[n, *(f"{100 * r:.1f}%" for r in recalls(stored, queries, n))] for n in (1, 8, 32)],
+        f"Recall of the {NEIGHBOURS} nearest of {len(stored):,} contexts for {len(queries):,} "
+        f"others, at nprobe {NPROBE}, over {len(SEEDS)} seeds",
+        ["Index", "Mean", "Least", "Greatest"],
+        table,
     )
 
 

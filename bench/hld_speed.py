@@ -55,9 +55,11 @@ def saved(name: str, rows: Sequence[Row]) -> Path:
 
 
 def sample(paths: Sequence[Path], count: int) -> list[Row]:
+    """Human and machine texts in turn."""
     rows = [row for path in paths for row in corpus.read(path)]
-    chosen = cleaned(random.Random(0).sample(rows, count * 5 // 4))
-    return [row for row in chosen if len(row["text"].split()) >= 10][:count]
+    random.Random(0).shuffle(rows)
+    classes = (cleaned([row for row in rows if row["label"] == c][:count]) for c in oracle.CLASSES)
+    return [row for pair in zip(*classes, strict=False) for row in pair][:count]
 
 
 def print_runs(title: str, columns: dict[str, tuple[float, float]]) -> None:

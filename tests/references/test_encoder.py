@@ -57,8 +57,7 @@ def test_other_shapes_of_bert(kind, width, heads):
 
 
 def test_the_index_finds_about_as_many_neighbours_as_faiss():
-    """On so few queries, two seeds of either differ by a point or so."""
     contexts = (" ".join(WORDS[i : i + 4]).lower() for i in range(len(WORDS) - 4))
     vectors = parity.our_encoder(parity.minilm(), "int8")(list(dict.fromkeys(contexts)))
-    ours, theirs = parity.recalls(vectors[:4000], vectors[4000:], nprobe=8)
-    assert ours > theirs - 0.02 > 0.5
+    ours, theirs = parity.recalls(vectors[:4000], vectors[4000:]).mean(1)
+    assert ours > theirs - 0.01 > 0.5

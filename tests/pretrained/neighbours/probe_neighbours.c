@@ -1,4 +1,4 @@
-/* probe_neighbours WIDTH STORED QUERIES LISTS PROBES NEIGHBOURS: reads the floats of the stored
+/* probe_neighbours WIDTH STORED QUERIES LISTS PROBES M SEED: reads the floats of the stored
  * vectors and then of the queries, and writes as int32 the numbers of each query's neighbours, or
  * -1 where it has too few. */
 #include <stdio.h>
@@ -12,7 +12,7 @@
 #include "pretrained/neighbours/fit_datastore.h"
 
 typedef struct {
-    size_t width, n_stored, n_queries, n_lists, n_probes, n_wanted;
+    size_t width, n_stored, n_queries, n_lists, n_probes, n_wanted, seed;
     float *vector;
     int8_t *bytes;          /* [n_stored + n_queries][width] */
     stored_window *windows; /* [n_stored + n_queries] */
@@ -47,7 +47,7 @@ static hld_status read_vectors(probe *p, hld_error *err)
 static hld_status search(probe *p, hld_error *err)
 {
     TRY(read_vectors(p, err));
-    const datastore_source source = {p->windows, p->n_stored, p->width, p->n_lists, 0};
+    const datastore_source source = {p->windows, p->n_stored, p->width, p->n_lists, p->seed};
     TRY(fit_datastore(&p->store, &source, err));
     for (size_t q = p->n_stored; q < p->n_stored + p->n_queries; q++) {
         neighbour found[MAX_NEIGHBOURS];
@@ -67,9 +67,10 @@ static hld_status search(probe *p, hld_error *err)
 
 int main(int argc, char **argv)
 {
-    hld_error err = {.message = "usage: probe_neighbours WIDTH STORED QUERIES LISTS PROBES M"};
+    hld_error err = {.message = "usage: probe_neighbours WIDTH STORED QUERIES LISTS PROBES M SEED"};
     probe p = {0};
-    size_t *sizes[] = {&p.width, &p.n_stored, &p.n_queries, &p.n_lists, &p.n_probes, &p.n_wanted};
+    size_t *sizes[] = {&p.width,    &p.n_stored, &p.n_queries, &p.n_lists,
+                       &p.n_probes, &p.n_wanted, &p.seed};
     bool failed = argc != COUNT_OF(sizes) + 1;
     for (size_t i = 0; !failed && i < COUNT_OF(sizes); i++)
         failed = (*sizes[i] = strtoul(argv[i + 1], NULL, 10)) == 0;
