@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "formats/json_split.h"
+#include "formats/table_layout.h"
 #include "text/unicode.h"
 #include "text/words.h"
 
@@ -243,7 +244,8 @@ hld_status sniff_layout(file_layout *layout, const char *path, slice start, bool
     else if (is_web_page(ink) || is_listed(ending, "html|htm|xhtml"))
         found = LAYOUT_HTML;
     else if (is_listed(ending, "csv|tsv|tab") ||
-             (found == LAYOUT_TEXT && starts_with_header(start, text_field)))
+             (found == LAYOUT_TEXT &&
+              (starts_with_header(start, text_field) || looks_like_table(start))))
         found = LAYOUT_TABLE;
     else
         TRY(refuse_by_name(ending, ink, err));

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/options.h"
 #include "base/string_set.h"
+#include "text/ascii.h"
 #include "text/normalise.h"
 #include "text/words.h"
 
@@ -33,15 +35,31 @@ static size_t count_named(size_t *column, slice cells, const char *name)
     return n;
 }
 
-/* The first row that names the column, unless that is a title and a fuller row does too. */
+static size_t most_words(const csv_rows *rows, const csv_row *row)
+{
+    size_t most = 0;
+    for (slice cells = csv_row_cells(rows, row); cells.n > 0;) {
+        size_t n = count_rough_words(slice_take(&cells, '\0'));
+        most = MAX(most, n);
+    }
+    return most;
+}
+
+/* The first row that names the column, unless that is a title and a fuller row does too. Among the
+ * data, "Text" is a value like any other. */
 static const csv_row *find_named_header(const csv_rows *rows, const char *name)
 {
     const csv_row *found = NULL;
+    size_t fullest = 0;
     for (size_t i = 0, column; i < MIN(rows->rows.n, MOST_ROWS_ABOVE_HEADER); i++) {
         const csv_row *row = &rows->rows.at[i];
-        if (count_named(&column, csv_row_cells(rows, row), name) > 0 &&
+        size_t words = row->n_filled > 1 ? most_words(rows, row) : 0;
+        if (row->n_filled <= fullest && words >= FEWEST_PROSE_WORDS)
+            break;
+        if (words < ESSAY_WORDS && count_named(&column, csv_row_cells(rows, row), name) > 0 &&
             (!found || (found->n_filled == 1 && row->n_filled > 1)))
             found = row;
+        fullest = MAX(fullest, row->n_filled);
     }
     return found;
 }
@@ -98,10 +116,16 @@ static size_t widest_row(const csv_rows *rows)
     return n;
 }
 
-/* The mean words in each column's cells, leaving out titles. words: [MOST_COLUMNS] */
-static void measure_columns(double *words, const csv_rows *rows)
+typedef struct {
+    size_t n_cells, n_essays, n_repeated_essays;
+    double mean_words;
+} column_measures;
+
+/* Leaves out titles. columns: [MOST_COLUMNS] */
+static void measure_columns(column_measures *columns, const csv_rows *rows)
 {
-    size_t counts[MOST_COLUMNS] = {0}, least_filled = MIN(widest_row(rows), 2);
+    size_t least_filled = MIN(widest_row(rows), 2);
+    string_set seen = {0};
     bool is_first = true;
     for (size_t i = 0; i < rows->rows.n; i++) {
         const csv_row *row = &rows->rows.at[i];
@@ -109,23 +133,46 @@ static void measure_columns(double *words, const csv_rows *rows)
             continue;
         slice cells = csv_row_cells(rows, row);
         for (size_t column = 0; cells.n > 0 && column < MOST_COLUMNS; column++) {
-            size_t n = count_rough_words(slice_take(&cells, '\0'));
-            if (n > 0 && !(is_first && n < ESSAY_WORDS))
-                words[column] += ((double)n - words[column]) / (double)++counts[column];
+            slice cell = slice_take(&cells, '\0');
+            size_t n = count_rough_words(cell), n_seen = string_set_count(&seen);
+            if (n == 0 || (is_first && n < ESSAY_WORDS))
+                continue;
+            column_measures *c = &columns[column];
+            uint64_t key = hash_bytes(cell.at, cell.n) + column;
+            uint32_t number;
+            c->n_essays += n >= ESSAY_WORDS;
+            c->n_repeated_essays +=
+                n >= ESSAY_WORDS &&
+                string_set_add(&seen, (slice){(char *)&key, sizeof key}, &number) &&
+                number < n_seen;
+            c->mean_words += ((double)n - c->mean_words) / (double)++c->n_cells;
         }
         is_first = false;
     }
+    string_set_free(&seen);
 }
 
-/* Beside texts long enough for a verdict, a column of titles or prompts is no rival. */
-static size_t find_prose_columns(size_t columns[2], const double *words)
+/* Beside texts long enough for a verdict, titles are no rival, nor is a prompt that rows share. */
+static size_t find_prose_columns(size_t found[2], const column_measures *columns)
 {
     size_t n = 0;
-    for (size_t i = 0; i < 2 && n == 0; i++)
-        for (size_t column = 0; column < MOST_COLUMNS && n < 2; column++)
-            if (words[column] >= (i == 0 ? ESSAY_WORDS : FEWEST_PROSE_WORDS))
-                columns[n++] = column;
+    for (size_t pass = 0; pass < 2 && n == 0; pass++) {
+        for (size_t i = 0; i < MOST_COLUMNS && n < 2; i++) {
+            const column_measures *c = &columns[i];
+            if (pass == 0 ? 2 * c->n_repeated_essays < c->n_essays
+                          : c->mean_words >= FEWEST_PROSE_WORDS)
+                found[n++] = i;
+        }
+    }
     return n;
+}
+
+static bool most_rows_are_fuller(const csv_rows *rows, size_t first, size_t n_filled)
+{
+    size_t n = 0;
+    for (size_t i = first; i < rows->rows.n; i++)
+        n += rows->rows.at[i].n_filled > n_filled;
+    return 2 * n > rows->rows.n - first;
 }
 
 /* The first of the fullest rows above the first text; NULL if the texts start at once. A survey's
@@ -148,6 +195,9 @@ static const csv_row *find_unnamed_header(const csv_rows *rows, size_t column, d
             best = fullness;
             found = row;
         }
+        /* So that a row of data with a remark beside it does not pass for the header. */
+        if (!most_rows_are_fuller(rows, i + 1, best))
+            break;
     }
     return found;
 }
@@ -201,14 +251,15 @@ static hld_status fail_rivals(const table_layout *layout, const size_t columns[2
 static hld_status choose_columns(table_layout *layout, const csv_rows *rows, const char *name,
                                  hld_error *err)
 {
-    double words[MOST_COLUMNS] = {0};
+    column_measures measures[MOST_COLUMNS] = {0};
     size_t columns[2] = {0}, n_prose = 0;
     const csv_row *header = find_named_header(rows, name);
     bool is_named = header != NULL;
     if (!is_named) {
-        measure_columns(words, rows);
-        n_prose = find_prose_columns(columns, words);
-        header = find_unnamed_header(rows, columns[0], n_prose ? words[columns[0]] : 0);
+        measure_columns(measures, rows);
+        n_prose = find_prose_columns(columns, measures);
+        header =
+            find_unnamed_header(rows, columns[0], n_prose ? measures[columns[0]].mean_words : 0);
     }
     name_columns(layout, rows, header);
     if (layout->names.failed)
@@ -243,4 +294,35 @@ hld_status find_table_layout(table_layout *layout, slice sample, bool whole, con
         rows.cells.failed ? fail_memory(err) : choose_columns(layout, &rows, text_field, err);
     csv_rows_free(&rows);
     return status;
+}
+
+/* A title would have a space after its comma, and a form a colon before its tab. */
+static bool could_be_header(slice line, char delimiter)
+{
+    const char *first = memchr(line.at, delimiter, line.n);
+    return first && first > line.at && first + 1 < line.at + line.n && is_letter(line.at[0]) &&
+           is_alphanumeric(first[-1]) && !is_blank(first[1]);
+}
+
+bool looks_like_table(slice sample)
+{
+    slice rest = sample, line = slice_take(&rest, '\n');
+    bool found = false;
+    for (const char *delimiter = "\t;,"; *delimiter && !found; delimiter++) {
+        if (!could_be_header(line, *delimiter))
+            continue;
+        csv_rows rows;
+        /* The sample may end within a row, so only those with a line break after them count. */
+        split(&rows, &(table_layout){.delimiter = *delimiter, .quoted = true}, sample, false);
+        const csv_row *all = rows.rows.at;
+        size_t n = 0, longest = 0;
+        for (; n < rows.rows.n && !all[n].fault && all[n].n_cells == all->n_cells; n++) {
+            size_t words = most_words(&rows, &all[n]);
+            longest = MAX(longest, words);
+        }
+        found = n == rows.rows.n && n > 2 && longest >= ESSAY_WORDS &&
+                most_words(&rows, all) < ESSAY_WORDS;
+        csv_rows_free(&rows);
+    }
+    return found;
 }

@@ -23,4 +23,7 @@ typedef struct {
 hld_status find_table_layout(table_layout *layout, slice sample, bool whole, const char *text_field,
                              hld_error *err);
 
+/* For a file whose name does not say: a header, then rows of its width, some with an essay. */
+bool looks_like_table(slice sample);
+
 #endif

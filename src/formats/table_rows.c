@@ -37,8 +37,18 @@ void table_feed(table_reader *t, buffer *pending, bool ended, const char *text_f
 /* As where several files were joined. The first name may have a byte-order mark. */
 static bool repeats_header(const table_layout *layout, slice cells)
 {
-    slice cell = slice_trim(without_byte_order_mark(cell_at(cells, layout->text_column)));
-    return slice_is_any_case(cell, cell_at(buffer_slice(&layout->names), layout->text_column).at);
+    slice names = buffer_slice(&layout->names);
+    size_t n_same = 0, n_other = 0;
+    cells = without_byte_order_mark(cells);
+    for (size_t i = 0; cells.n > 0 && names.n > 0; i++) {
+        slice cell = slice_trim(slice_take(&cells, '\0'));
+        bool same = slice_is_any_case(cell, slice_take(&names, '\0').at);
+        if (i == layout->text_column && !same)
+            return false;
+        n_same += same;
+        n_other += !same && cell.n > 0;
+    }
+    return n_same > n_other;
 }
 
 bool table_next_row(table_row *out, table_reader *t)

@@ -60,6 +60,8 @@ hld_status document_label(text_label *out, const document *doc, const hld_option
                     options->label_field);
     if (read_label(out, word, options))
         return HLD_OK;
+    if (slice_trim(word).n == 0)
+        return fail(err, HLD_ERR_INPUT, "its \"%s\" is blank", options->label_field);
     return fail(err, HLD_ERR_ARGUMENT,
                 "%s: %s %" PRIu64 ": unknown label \"%.*s\"; use human and machine, or say which "
                 "is which with --human-label and --machine-label",

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from office import xlsx, zipped
-from support import ESSAY, as_lines, detect, made_up_rows, run_json, without_id
+from support import ESSAY, as_lines, detect, made_up_rows, run, run_json, without_id
 
 TEXTS = [ESSAY + '"Caf\u00e9"; a,b\tc', *(row["text"] for row in made_up_rows(400))]
 HEADER = ["id", "text", "label"]
@@ -36,6 +36,10 @@ SAVED_FORMS = {
     "blank-rows.csv": table([HEADER, [], *ROWS[:5], ["", "", ""], *ROWS[5:], []]),
     "joined.csv": table([HEADER, *ROWS[:5], HEADER, *ROWS[5:]]),
     "other-name.csv": table([["id", "What did you learn this term?", "label"], *ROWS]),
+    "other-name.txt": table([["id", "Final essay", "label"], *ROWS], "utf-16", delimiter="\t"),
+    "other-name": table([["id", "essay", "label"], *ROWS]),
+    "kinds.csv": table([["id", "essay", "label", "kind"], *([*r, "Text"] for r in ROWS)]),
+    "prompts.csv": table([["id", "essay", "label", "task"], *([*r, ESSAY] for r in ROWS)]),
     "book.xlsx": xlsx(
         {"Notes": [["Marks", "Due"], ["10", "May"]], "Essays": [["Term 2"], HEADER, *ROWS]}
     ),
@@ -106,3 +110,38 @@ def test_a_header_alone_is_reported():
 def test_a_row_keeps_its_cells():
     (row,) = detect("--keep-fields", stdin=table([HEADER, ROWS[0]]))
     assert [row[name] for name in [*HEADER, "hld_verdict"]] == [*ROWS[0], "machine"]
+
+
+@pytest.mark.parametrize("lengths", [(20, 30, 40), (10, 20, 60)], ids=["short", "some-long"])
+def test_a_long_prompt_is_never_taken_for_shorter_answers(lengths):
+    answers = [" ".join(TEXTS[1].split()[:n]) for n in lengths]
+    Path("t.csv").write_bytes(table([["prompt", "answer"], *([ESSAY, a] for a in answers)]))
+    if max(lengths) < 50:
+        assert "--text-field" in detect("t.csv", status=1)[0]["reason"]
+    else:
+        assert [row["text"] for row in run_json("extract", "t.csv")] == answers
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["id", "essay", ""], ["a", "n/a", "late"], ["b", ESSAY, ""], ["c", TEXTS[1], ""]],
+        [["id", "text"], ["a", "Text"], ["b", ESSAY], ["c", TEXTS[1]]],
+    ],
+    ids=["remark", "the-word-text"],
+)
+def test_no_row_of_data_is_taken_for_a_header(rows):
+    Path("t.csv").write_bytes(table([[*row, ""] for row in rows]))
+    assert [result["id"] for result in detect("t.csv")] == ["a", "b", "c"]
+
+
+def test_prose_with_a_comma_on_each_line_is_no_table():
+    line = "Well, " + ESSAY.replace(",", "").replace("\n", " ") + "\n"
+    assert len(detect(stdin="Love, Actually\n" + line * 3)) == 1
+
+
+def test_a_blank_label_costs_only_its_row():
+    Path("t.csv").write_bytes(table([HEADER, *ROWS, ["late", ESSAY, ""]]))
+    outcome = run("eval", "t.csv", status=1)
+    assert 'row 403: its "label" is blank' in outcome.err
+    assert "AUROC" in outcome.out
