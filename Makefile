@@ -9,7 +9,7 @@ TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sk
 REFERENCE_PACKAGES = libreoffice-writer libreoffice-calc
 ENGINE_PACKAGES = default-jre-headless git iproute2
 LINT_PACKAGES = clang-format clang-tidy git
-BENCH_PACKAGES = fasttext python3-dev python3-fasttext python3-sklearn time wrk zstd
+BENCH_PACKAGES = fasttext libreoffice-writer python3-fasttext time wrk
 
 SANITIZERS ?= address,undefined
 JOBS ?= $(shell nproc)
