@@ -19,7 +19,7 @@ def print_figures(title: str, header: list[str], rows: dict[str, list[float]]) -
 def print_setting(title: str, pairs: list[Pair]) -> None:
     header = ["Trained, tested", "Paper AUROC", *METHODS]
     if pairs[0] in paper.F1:
-        header += ["Paper F1", *METHODS, *(f"{method}, own threshold" for method in METHODS)]
+        header += ["Paper F1", *METHODS, *(f"{method}, at --fpr 0.01" for method in METHODS)]
     rows = {}
     for pair in pairs:
         row = [paper.AUROC[pair], *(measure(method, pair) for method in METHODS)]

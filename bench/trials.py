@@ -18,6 +18,7 @@ from harness import HLD, WORK, hld, hld_rows
 
 SYNTAX = Path(os.environ.get("HLD_SYNTAX", corpus.ROOT / "build" / "teachers" / "en_core_web_sm"))
 CACHE = "--cache-size=12"  # Gigabytes: room for the annotations of all of DetectRL.
+FPR = "--fpr=0.01"  # The lowest rate that a few hundred human texts can support.
 FOLDER = WORK / "trials"
 
 
@@ -65,7 +66,7 @@ class Trial:
 
     def figure(self, test: Path, name: str = "auroc") -> float:
         """One of `hld eval`'s figures, in percent."""
-        value: float = self.run("eval", test)[0][name]["value"]
+        value: float = self.run("eval", test, FPR)[0][name]["value"]
         return 100 * value
 
 

@@ -49,6 +49,24 @@ static void tell_how_it_went(training *t)
                  n_human, fpr);
 }
 
+/* Trees' scores are bounded, so a cautious threshold can lie above them all. */
+static hld_status tell_if_it_flags_little(job *j, slice image, hld_error *err)
+{
+    model_file file;
+    calibration c = {0};
+    TRY(model_file_view(&file, image, "the new model", err));
+    hld_status status = calibration_open(&c, &file, err);
+    size_t words = c.machine.n ? (size_t)c.machine.lengths[c.machine.n - 1] : 0;
+    if (status == HLD_OK && calibration_quantile(&c, true, words, 0.9) <
+                                calibration_threshold(&c, words, j->options->fpr))
+        job_note(j,
+                 "At a false-positive rate of %g it flags under a tenth of the held-out machine "
+                 "texts. Use it with a higher --fpr, or train on more texts.",
+                 j->options->fpr);
+    model_file_close(&file);
+    return status;
+}
+
 static hld_status build_model(training *t, hld_error *err)
 {
     const hld_options *options = t->job->options;
@@ -73,8 +91,12 @@ static hld_status train(job *j, const hld_model *unused, hld_error *err)
     hld_status status = build_model(&t, err);
     analyses_free(t.analyses, j->n_workers);
     hld_model_close(t.model);
-    buffer_free(&t.image);
     buffer_free(&t.summary.words);
+    if (status == HLD_OK)
+        status = model_writer_image(&t.image, &t.writer, err);
+    if (status == HLD_OK)
+        status = tell_if_it_flags_little(j, buffer_slice(&t.image), err);
+    buffer_free(&t.image);
     if (status == HLD_OK)
         status = job_write_model(j, &t.writer, err);
     model_writer_free(&t.writer);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "detect/calibration.h"
+#include "detect/screen.h"
 
 /* Enough scores in a band to put ten beyond the default rate's threshold. */
 #define SCORES_PER_BAND 10000
@@ -110,8 +111,9 @@ static double level_band(double *levelled, const calibration_score *sorted, size
                          bool is_last)
 {
     double slope = trend(sorted, n);
-    size_t place = is_first && slope < 0 ? 0 : is_last && slope > 0 ? n - 1 - n / 10 : n / 2;
-    double words = sorted[place].words;
+    double words = sorted[is_last && slope > 0 ? n - 1 - n / 10 : n / 2].words;
+    if (is_first && slope < 0)
+        words = fmin(words, fmax(sorted[0].words, MIN_WORDS));
     for (size_t i = 0; i < n; i++)
         levelled[i] = sorted[i].score + slope * log((words + 1) / (sorted[i].words + 1));
     return fmax(words, 1);

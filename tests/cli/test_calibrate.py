@@ -53,3 +53,20 @@ def test_only_assessable_human_texts_count(small_model):
     done = run("calibrate", "--model", small_model, "--fpr=0.01", "--output=m.hld", "ours.jsonl")
     assert "100 not labelled human, 1 that cannot be assessed" in done.err
     assert run_json("info", "m.hld")[0]["calibration.texts"] == 100
+
+
+def test_the_rate_holds_for_the_shortest_texts(small_model):
+    """These writers' scores fall with length, so longer texts would set the threshold too low."""
+
+    def plain_writers(count, seed):
+        return [row["text"] for row in made_up_rows(2 * count, seed, lean=0.85)[::2]]
+
+    short = [" ".join(text.split()[:55]) for text in plain_writers(2000, seed=2)]
+    flags = []
+    for seed in range(10, 14):
+        write_rows("ours.jsonl", [{"text": text} for text in plain_writers(150, seed)])
+        run("calibrate", "--model", small_model, "--fpr=0.05", "--output=m.hld", "ours.jsonl")
+        results = score_texts(short, "--model=m.hld", "--fpr=0.05")
+        assert all(r["verdict"] != "cannot-assess" for r in results)
+        flags += [r["verdict"] != "no-evidence" for r in results]
+    assert 0.005 < np.mean(flags) < 0.07

@@ -53,12 +53,18 @@ def test_the_same_data_gives_the_same_file(small_model):
     assert Path("m.hld").read_bytes() == small_model.read_bytes()
 
 
+def test_a_model_that_would_flag_almost_nothing_says_so():
+    write_rows("alike.jsonl", made_up_rows(200, lean=0.5))
+    assert "under a tenth" in run("train", "--output=m.hld", "alike.jsonl").err
+
+
 def test_labels_from_folders_and_chosen_levels():
     for number, row in enumerate(made_up_rows(60)):
         Path("data", row["label"].title()).mkdir(parents=True, exist_ok=True)
         Path("data", row["label"].title(), f"{number}.txt").write_text(row["text"])
     done = run("train", "--levels=dep,word", "--name=mine", "--output=m.hld", "data")
     assert "extrapolation" in done.err
+    assert "under a tenth" not in done.err
     assert (info("m.hld")["levels"], info("m.hld")["id"][:5]) == ("word dep", "mine@")
     assert auroc("m.hld") > 0.99
 
@@ -80,11 +86,11 @@ def test_numbers_as_labels_must_be_explained():
         ([row | {"group": "g"} for row in made_up_rows(60)], "too few groups"),
     ],
 )
-def test_useless_data_is_refused_and_the_old_model_kept(rows, reason):
+def test_useless_data_is_refused_and_the_old_model_kept(rows, reason, small_model):
     write_rows("rows.jsonl", rows)
-    Path("m.hld").write_text("old")
+    Path("m.hld").write_bytes(small_model.read_bytes())
     assert reason in run("train", "--output=m.hld", "rows.jsonl", status=1).err
-    assert Path("m.hld").read_text() == "old"
+    assert Path("m.hld").read_bytes() == small_model.read_bytes()
 
 
 def test_weights_decide_between_conflicting_rows():
