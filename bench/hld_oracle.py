@@ -26,6 +26,7 @@ import spacy
 import xgboost
 from numpy.typing import NDArray
 from sentence_transformers import SentenceTransformer
+from thinc.api import NumpyOps, set_current_ops
 from tokenizers import Tokenizer
 
 Floats = NDArray[Any]
@@ -112,6 +113,7 @@ class Annotator:
         self.tokenizer = Tokenizer.from_file(f"{settings.encoder}/tokenizer.json")
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
+        set_current_ops(NumpyOps(use_blis=False))  # BLIS is slower on some recent processors.
         self.nlp = spacy.load(settings.syntax, exclude=["ner", "lemmatizer", "senter"])
 
     def count_labels(self, attribute: str, learned: Iterable[str] = ()) -> int:
