@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "../src/formats/surrogates.h"
+
 #define MAX_TEXTS 10000
 
 /* json-c takes most of a kilobyte for each, however empty. */
@@ -19,6 +21,17 @@ static bool has_too_many_brackets(const body *json)
     return n > MAX_BRACKETS;
 }
 
+/* As raw bytes they pass through json-c, and the library refuses just the text that holds them. */
+static void unescape_lone_surrogates(body *json)
+{
+    static const char two_halves[JSON_ESCAPE_SIZE + 1] = "\xED\xA0\x80\xED\xA0\x80";
+    for (size_t i = 0; i < json->n;) {
+        i += find_lone_surrogate(json->at + i, json->n - i);
+        if (i < json->n)
+            memcpy(json->at + i, two_halves, JSON_ESCAPE_SIZE);
+    }
+}
+
 static bool parse_body(text_call *call)
 {
     request *r = call->request;
@@ -27,6 +40,7 @@ static bool parse_body(text_call *call)
     json_tokener *parser = json_tokener_new();
     if (!parser)
         return refuse_as_busy(r);
+    unescape_lone_surrogates(&r->input);
     const char *json = r->input.at ? r->input.at : "";
     size_t mark = strncmp(json, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0, length = r->input.n - mark;
     /* With the terminator, which tells the parser that nothing more will come. */

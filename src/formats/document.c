@@ -7,7 +7,8 @@
 
 #include "base/error.h"
 #include "formats/csv_rows.h"
-#include "text/ascii.h"
+#include "formats/surrogates.h"
+#include "text/normalise.h"
 
 static json_object *find_member(json_object *object, slice name)
 {
@@ -102,28 +103,11 @@ static hld_status fail_no_text(const document *doc, hld_error *err)
     return HLD_ERR_INPUT;
 }
 
-/* 1 for the escape of a high surrogate, 2 for a low one. A terminator follows `escape`. */
-static int surrogate_half(const char *escape)
-{
-    if (escape[0] != '\\' || escape[1] != 'u' || to_lower(escape[2]) != 'd' || !escape[3])
-        return 0;
-    return strchr("89abAB", escape[3]) ? 1 : strchr("cdefCDEF", escape[3]) ? 2 : 0;
-}
-
-/* json-c reads one as U+FFFD, so only a text with that character costs a look at the escapes. */
+/* Only a text with U+FFFD costs a look at the escapes. */
 static bool has_lone_surrogate(slice text, slice row)
 {
-    if (!memchr(text.at, '\xEF', text.n) || !memmem(text.at, text.n, "\xEF\xBF\xBD", 3))
-        return false;
-    const size_t escape_size = sizeof "\\uD800" - 1;
-    for (size_t i = 0; i < row.n; i += row.at[i] == '\\' ? 2 : 1) {
-        int half = surrogate_half(row.at + i);
-        if (half == 1 && i + escape_size < row.n && surrogate_half(row.at + i + escape_size) == 2)
-            i += escape_size;
-        else if (half)
-            return true;
-    }
-    return false;
+    return memchr(text.at, '\xEF', text.n) && memmem(text.at, text.n, "\xEF\xBF\xBD", 3) &&
+           find_lone_surrogate(row.at, row.n) < row.n;
 }
 
 static hld_status take_text(document *doc, hld_error *err)
@@ -135,8 +119,7 @@ static hld_status take_text(document *doc, hld_error *err)
         return fail_no_text(doc, err);
     doc->text = as_text(text);
     if (has_lone_surrogate(doc->text, doc->source))
-        return fail(err, HLD_ERR_INPUT,
-                    "the text holds half of a surrogate pair, which is no character");
+        return fail(err, HLD_ERR_INPUT, LONE_SURROGATE);
     return HLD_OK;
 }
 

@@ -161,10 +161,14 @@ static hld_status fail_encoding(slice source, size_t position, hld_error *err)
         return fail(err, HLD_ERR_INPUT,
                     "a NUL character at byte %zu of the text; is it binary data, or UTF-16?",
                     position + 1);
+    const unsigned char *at = (const unsigned char *)source.at + position;
+    if (source.n - position > 2 && at[0] == 0xED && (at[1] & 0xE0) == 0xA0 &&
+        (at[2] & 0xC0) == 0x80)
+        return fail(err, HLD_ERR_INPUT, LONE_SURROGATE);
     return fail(err, HLD_ERR_INPUT,
                 "not valid UTF-8 at byte %zu of the text (0x%02X); convert it, or name its "
                 "encoding with --encoding",
-                position + 1, (unsigned char)source.at[position]);
+                position + 1, *at);
 }
 
 hld_status check_utf8(slice text, hld_error *err)

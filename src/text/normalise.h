@@ -41,4 +41,6 @@ hld_token source_range(const clean_text *clean, size_t start, size_t end);
 
 void clean_text_free(clean_text *clean);
 
+#define LONE_SURROGATE "the text holds half of a surrogate pair, which is no character"
+
 #endif

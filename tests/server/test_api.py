@@ -81,6 +81,16 @@ def test_a_bad_text_costs_only_its_own_result(server):
         assert cause in result["reason"]
 
 
+def test_half_a_surrogate_pair_is_not_assessed_as_in_the_command(server):
+    endings = ["\ud83d", "\udc00 \U0001f600", "\U0001f600 \ufffd \\ud800"]
+    texts = [ESSAY + ending for ending in endings]
+    results = server.call("/v1/detect", json.dumps({"texts": texts})).json["results"]
+    expected = without_id(detect(stdin="\n".join(json.dumps({"text": t}) for t in texts), status=1))
+    assert [result["verdict"] for result in results] == ["cannot-assess"] * 2 + ["machine"]
+    assert expected[0]["reason"].endswith(results[0]["reason"])
+    assert results[2] == expected[2]
+
+
 def test_json_as_an_editor_saves_it(server):
     body = "\ufeff" + json.dumps({"text": ESSAY}, indent=2).replace("\n", "\r\n") + "\r\n"
     assert server.call("/v1/detect", body).json["verdict"] == "machine"
