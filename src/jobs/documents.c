@@ -1,6 +1,7 @@
 #include "jobs/documents.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/workers.h"
@@ -91,7 +92,8 @@ static hld_status write_batch(void *context, size_t index, hld_error *err)
     r->job->caller->unreadable += s->n_unreadable;
     /* At once, so that a long run with a mistyped name can be stopped. */
     const char *id_field = r->job->options->id_field;
-    if (s->n_without_id > 0 && !r->told_of_ids && id_field != options_or_defaults(NULL)->id_field) {
+    if (s->n_without_id > 0 && !r->told_of_ids &&
+        strcmp(id_field, options_or_defaults(NULL)->id_field) != 0) {
         r->told_of_ids = true;
         job_note(r->job, "Some rows have no field \"%s\" (--id-field), and are named FILE:ROW.",
                  id_field);

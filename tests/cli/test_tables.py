@@ -107,6 +107,10 @@ def test_a_header_alone_is_reported():
     assert "no rows" in detect(stdin=table([HEADER]), status=1)[0]["reason"]
 
 
+def test_the_default_id_field_may_be_missing():
+    assert run("detect", "--id-field=id", stdin=table([["text", "label"], ROWS[0][1:]])).err == ""
+
+
 def test_a_row_keeps_its_cells():
     (row,) = detect("--keep-fields", stdin=table([HEADER, ROWS[0]]))
     assert [row[name] for name in [*HEADER, "hld_verdict"]] == [*ROWS[0], "machine"]
