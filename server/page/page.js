@@ -5,7 +5,7 @@
   const POLL_MILLISECONDS = 300;
   const RATES = [0.0001, 0.001, 0.01];
   // What the command passes over in a folder is not even sent.
-  const LITTER = /^(\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini)$)/;
+  const LITTER = /^(\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|Icon\r)$)/i;
   const byId = (id) => document.getElementById(id);
   const grouped = (number) => Math.round(number).toLocaleString("en");
 

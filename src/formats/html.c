@@ -92,16 +92,31 @@ static bool has_listed_part(slice names, const char *list)
     return false;
 }
 
+/* Google Docs marks a comment or a note only by the id of the anchor that it opens with. */
+static bool opens_with_anchor(const GumboNode *node, const char *prefix)
+{
+    if (node->v.element.tag != GUMBO_TAG_DIV)
+        return false;
+    for (size_t depth = 0; depth < 2; depth++) {
+        const GumboVector *children = &node->v.element.children;
+        if (children->length == 0 || (node = children->data[0])->type != GUMBO_NODE_ELEMENT)
+            return false;
+    }
+    const char *id = attribute(node, "id").at;
+    return strncmp(id, prefix, strlen(prefix)) == 0 && is_digit(id[strlen(prefix)]);
+}
+
 static bool is_left_out(const page *p, const GumboNode *node, const scope *s)
 {
     slice tag = tag_of(node), classes = attribute(node, "class");
     if (is_listed(tag, never_prose))
         return true;
     /* A generator names a heading's or a section's id after its title, which may be anything. */
-    bool is_named =
-        !s->keeps_spaces && (has_listed_part(classes, surrounding_names) ||
-                             (is_listed(tag, "div|ul|table") &&
-                              has_listed_part(attribute(node, "id"), surrounding_names)));
+    bool has_plain_id = is_listed(tag, "div|ul|table") &&
+                        !slice_is(take_word(&(slice){classes.at, classes.n}), "section");
+    bool is_named = !s->keeps_spaces &&
+                    (has_listed_part(classes, surrounding_names) ||
+                     (has_plain_id && has_listed_part(attribute(node, "id"), surrounding_names)));
     bool is_note_call = slice_is(tag, "sup") && weigh(node) == 0;
     bool is_hidden = gumbo_get_attribute(&node->v.element.attributes, "hidden") ||
                      slice_is(attribute(node, "aria-hidden"), "true") ||
@@ -110,7 +125,8 @@ static bool is_left_out(const page *p, const GumboNode *node, const scope *s)
                      (slice_is(tag, "header") && !s->in_article) ||
                      is_listed(attribute(node, "role"), surrounding_roles) ||
                      is_listed(attribute(node, "title"), "header|footer") ||
-                     has_listed_part(classes, "sdfootnoteanc|sdendnoteanc");
+                     has_listed_part(classes, "sdfootnoteanc|sdendnoteanc|msocomtxt") ||
+                     opens_with_anchor(node, "cmnt");
     return is_note_call ||
            ((is_named || is_hidden || surrounds) && 2 * weigh(node) <= p->page_weight);
 }
@@ -151,6 +167,8 @@ static void end_block(page *p, const scope *s)
 static bool is_note(const GumboNode *node)
 {
     slice id = attribute(node, "id");
+    if (opens_with_anchor(node, "ftnt"))
+        return true;
     return (node->v.element.tag == GUMBO_TAG_LI || node->v.element.tag == GUMBO_TAG_DIV) &&
            id.n > 0 && is_digit(id.at[id.n - 1]) &&
            has_listed_part(id, "fn|ftn|edn|footnote|sdfootnote|sdendnote|cite");
@@ -175,6 +193,9 @@ static void enter_block(page *p, scope *s, const GumboNode *node)
     } else if (s->style.kind != BLOCK_QUOTATION && tag.at[0] == 'h' && is_digit(tag.at[1])) {
         style_set_kind(&s->style, BLOCK_HEADING, (unsigned)(tag.at[1] - '0'));
     }
+    slice word_style = attribute(node, "class");
+    if (strncmp(word_style.at, "Mso", 3) == 0)
+        style_set_kind_by_name(&s->style, slice_of(word_style.at + 3));
     if (is_note(node))
         prose_enter(p->out, true);
 }

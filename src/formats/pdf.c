@@ -101,6 +101,8 @@ static void add_fragment(pdf_pages *pages, const placed_word *words, size_t n)
                       .top = usual->top,
                       .height = usual->height,
                       .first_word_width = words[0].width,
+                      .second_word_width = n > 1 ? words[1].width : 0,
+                      .second_word_left = n > 1 ? words[1].left : INFINITY,
                       .start = (uint32_t)pages->text.n,
                       .page = (uint32_t)pages->page_heights.n - 1};
     for (size_t i = 0; i < n; i++) {

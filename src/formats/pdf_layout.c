@@ -11,6 +11,11 @@
 #define MOST_HEAD_LINES 3
 #define SAME_PLACE 3.0F
 
+/* A manuscript numbers every line, or every few. */
+#define FEWEST_LINE_NUMBERS 3
+#define LONGEST_NUMBERING_STEP 10
+#define MOST_NUMBER_DIGITS 6
+
 /* Columns are told from tables, and from wide gaps in one line, by their lines of prose. */
 #define FEWEST_PROSE_WORDS 4
 #define FEWEST_COLUMN_LINES 3
@@ -120,6 +125,69 @@ static bool drop_running_heads(pdf_pages *pages)
     return ok;
 }
 
+/* The whole number that is a fragment's first word, or 0. */
+static long leading_number(const pdf_pages *pages, const pdf_fragment *f)
+{
+    const char *text = fragment_text(pages, f).at;
+    size_t n = strspn(text, "0123456789");
+    return n <= MOST_NUMBER_DIGITS && is_blank(text[n]) ? strtol(text, NULL, 10) : 0;
+}
+
+static long number_before(const pdf_pages *pages, const pdf_fragment *f, float margin)
+{
+    return f->left + f->first_word_width < margin ? leading_number(pages, f) : 0;
+}
+
+/* Where the text starts, if numbers to the left of it count the lines; else -INFINITY.
+ * `last` is the latest such number, so that a short last page can go on from it. f: [n] */
+static float find_numbered_margin(long *last, const pdf_pages *pages, const pdf_fragment *f,
+                                  size_t n)
+{
+    float margin = INFINITY;
+    for (size_t i = 0; i < n; i++)
+        margin = MIN(margin, leading_number(pages, &f[i]) ? f[i].second_word_left : f[i].left);
+    long before = *last, n_numbers = 0, n_counted = 0, n_lines = 0;
+    for (size_t i = 0; i < n; i++) {
+        long number = number_before(pages, &f[i], margin);
+        if (number > before && number - before <= LONGEST_NUMBERING_STEP)
+            n_counted += number - before;
+        before = number > 0 ? number : before;
+        n_numbers += number > 0;
+        n_lines += f[i].n_words >= FEWEST_PROSE_WORDS;
+    }
+    /* The numbers of notes or of items count up too, but more slowly than the lines. */
+    bool numbered = 2 * n_counted > n_lines && (n_numbers >= FEWEST_LINE_NUMBERS || *last > 0);
+    *last = numbered ? before : 0;
+    return numbered ? margin : -INFINITY;
+}
+
+static void drop_line_numbers(pdf_pages *pages)
+{
+    pdf_fragment *all = pages->fragments.at;
+    size_t n_kept = 0;
+    long last = 0;
+    for (size_t i = 0; i < pages->fragments.n;) {
+        size_t end = page_end(pages, i);
+        float margin = find_numbered_margin(&last, pages, all + i, end - i);
+        for (; i < end; i++) {
+            pdf_fragment f = all[i];
+            if (number_before(pages, &f, margin) > 0) {
+                slice rest = fragment_text(pages, &f);
+                take_word(&rest);
+                rest = slice_trim(rest);
+                f.start += f.n - (uint32_t)rest.n;
+                f.n = (uint32_t)rest.n;
+                f.n_words--;
+                f.left = f.second_word_left;
+                f.first_word_width = f.second_word_width;
+            }
+            if (f.n > 0)
+                all[n_kept++] = f;
+        }
+    }
+    pages->fragments.n = n_kept;
+}
+
 /* The lines between two that cross the gutter. */
 typedef struct {
     size_t end, n_prose[2], n_other[2];
@@ -226,6 +294,7 @@ bool arrange_pages(pdf_pages *pages)
     }
     if (!drop_running_heads(pages))
         return false;
+    drop_line_numbers(pages);
     uint32_t last_region = 0;
     for (size_t first = 0, end; first < pages->fragments.n; first = end) {
         end = page_end(pages, first);

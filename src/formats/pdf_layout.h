@@ -10,7 +10,8 @@
 /* Words that stand close together on one line. */
 typedef struct {
     float left, right, top, height;
-    float first_word_width;
+    float first_word_width, second_word_width;
+    float second_word_left;     /* INFINITY if there is none. */
     uint32_t start, n, n_words; /* Within the text. */
     uint32_t page;
     uint32_t region; /* Those of one column, or of one stretch without columns, share it. */
@@ -34,8 +35,8 @@ static inline bool share_a_line(const pdf_fragment *a, const pdf_fragment *b)
     return overlap > MIN(a->height, b->height) / 2;
 }
 
-/* Drops running heads and page numbers, then sorts the rest by column, line and place in the line.
- * False when out of memory. */
+/* Drops running heads and the numbers of pages and lines, then sorts the rest by column, line and
+ * place in the line. False when out of memory. */
 bool arrange_pages(pdf_pages *pages);
 
 #endif

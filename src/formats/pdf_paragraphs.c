@@ -137,20 +137,41 @@ static bool cells_align(const typeset *t, const line *a, const line *b)
     return 2 * n_aligned >= MIN(a->n_cells, b->n_cells) - 1;
 }
 
+static bool goes_on_from_above(const typeset *t, const line *l)
+{
+    return is_lower(*fragment_text(t->pages, l->first).at);
+}
+
+/* That of the wrapped prose, since a heading, a letterhead or a table may stand out beyond it.
+ * l: [n] */
+static float find_left_margin(const typeset *t, const line *l, size_t n)
+{
+    float of_prose = INFINITY, of_all = INFINITY;
+    for (size_t i = 0; i < n; i++) {
+        if (l[i].n_words < FEWEST_MARGIN_WORDS)
+            continue;
+        bool wraps =
+            goes_on_from_above(t, &l[i]) || (i + 1 < n && goes_on_from_above(t, &l[i + 1]));
+        of_prose = wraps && !l[i].in_table ? MIN(of_prose, l[i].left) : of_prose;
+        of_all = MIN(of_all, l[i].left);
+    }
+    return isinf(of_prose) ? of_all : of_prose;
+}
+
 /* l: [n], the lines of one region */
 static void survey_region(const typeset *t, line *l, size_t n)
 {
-    float left = INFINITY, right = 0;
-    for (size_t i = 0; i < n; i++) {
-        left = l[i].n_words >= FEWEST_MARGIN_WORDS ? MIN(left, l[i].left) : left;
-        right = MAX(right, l[i].right);
-    }
     mark_notes(t, l, n);
+    float right = 0;
+    for (size_t i = 0; i < n; i++) {
+        right = MAX(right, l[i].right);
+        if (i > 0 && !l[i].in_note && cells_align(t, &l[i - 1], &l[i]))
+            l[i - 1].in_table = l[i].in_table = true;
+    }
+    float left = find_left_margin(t, l, n);
     for (size_t i = 0; i < n; i++) {
         l[i].margin_left = MIN(left, l[i].left);
         l[i].margin_right = right;
-        if (i > 0 && !l[i].in_note && cells_align(t, &l[i - 1], &l[i]))
-            l[i - 1].in_table = l[i].in_table = true;
     }
 }
 
@@ -204,7 +225,7 @@ static bool starts_paragraph(const typeset *t, const line *opening, const line *
     slice text = line_text(t, before);
     bool ends_sentence =
         !is_alphanumeric(text.at[text.n - 1]) && !strchr(",-", text.at[text.n - 1]);
-    bool goes_on = is_lower(*line_text(t, l).at);
+    bool goes_on = goes_on_from_above(t, l);
     float indent = before->left - before->margin_left, shift = l->left - l->margin_left - indent;
     /* The next word would have fitted, even in a block that is set in from both sides. */
     float room = before->margin_right - before->right - (before == opening ? 0 : indent);

@@ -13,8 +13,8 @@
 #define INDENT_STEP 4.0
 #define N_INDENT_STEPS 128
 
-/* A cell this long is an answer box or a page's layout, and holds the author's prose. */
-#define FEWEST_PROSE_CELL_WORDS 40
+/* A cell or an entry this long holds the author's prose, as an answer box does. */
+#define FEWEST_PROSE_WORDS 40
 
 #define MOST_SYMBOLS_IN_PROSE 0.02
 #define DEEPEST_HEADING 5u
@@ -49,6 +49,9 @@ void prose_end_block(prose *p)
     open_block *open = prose_open_block(p);
     slice text = buffer_slice(&open->text);
     prose_block block = {open->style, p->text.n, text.n};
+    if (block.style.kind == BLOCK_CONTENTS)
+        block.style.kind =
+            count_rough_words(text) < FEWEST_PROSE_WORDS ? BLOCK_NAVIGATION : BLOCK_PARAGRAPH;
     if (block.style.kind == BLOCK_PARAGRAPH && open->monospace_bytes >= slice_trim(text).n)
         block.style.kind = BLOCK_PREFORMATTED;
     if (has_ink(text) && block.style.kind != BLOCK_NAVIGATION && !is_over_limit(p)) {
@@ -91,7 +94,7 @@ static void unpack_layout_tables(prose *p)
             cell_words += row ? count_rough_words(text_of(p, &blocks[end])) : 0;
             most = MAX(most, cell_words);
         }
-        for (size_t i = first; most >= FEWEST_PROSE_CELL_WORDS && i < end; i++)
+        for (size_t i = first; most >= FEWEST_PROSE_WORDS && i < end; i++)
             blocks[i].style.row = 0;
     }
 }
@@ -130,6 +133,21 @@ static bool is_body(const prose_block *block)
     return block->style.kind == BLOCK_PARAGRAPH && !block->style.row && !block->style.note;
 }
 
+static bool is_item(const prose *p, const prose_block *block)
+{
+    slice text = slice_trim(text_of(p, block));
+    return block->style.kind == BLOCK_ITEM || skip_list_mark(text, 0, true) > 0 ||
+           strncmp(text.at, "\u2022", 3) == 0;
+}
+
+/* What is set in beneath a question, an item or a heading is the author's answer to it. */
+static bool calls_for_answer(const prose *p, const prose_block *block)
+{
+    slice text = slice_trim(text_of(p, block));
+    char last = text.at[text.n - 1];
+    return block->style.kind == BLOCK_HEADING || last == '?' || (last != ':' && is_item(p, block));
+}
+
 /* Indents count from the median one, so an essay that is set in throughout is no quotation. */
 static void recognise_quotations(prose *p)
 {
@@ -142,14 +160,15 @@ static void recognise_quotations(prose *p)
     }
     for (size_t below = bytes[0]; 2 * below < total;)
         below += bytes[++median];
+    bool is_answer = false;
     for (size_t i = 0; i < p->blocks.n; i++) {
         prose_block *block = &p->blocks.at[i];
-        if (!is_body(block) ||
-            block->style.indent < (double)median * INDENT_STEP + QUOTATION_INDENT)
+        if (block->style.note)
             continue;
-        slice text = slice_trim(text_of(p, block));
-        bool is_item = skip_list_mark(text, 0, true) > 0 || strncmp(text.at, "\u2022", 3) == 0;
-        if (!is_item && count_rough_words(text) >= FEWEST_QUOTATION_WORDS)
+        if (!is_body(block) || is_item(p, block) ||
+            block->style.indent < (double)median * INDENT_STEP + QUOTATION_INDENT)
+            is_answer = calls_for_answer(p, block);
+        else if (!is_answer && count_rough_words(text_of(p, block)) >= FEWEST_QUOTATION_WORDS)
             block->style.kind = BLOCK_QUOTATION;
     }
 }

@@ -17,7 +17,8 @@ typedef enum {
     BLOCK_ITEM,
     BLOCK_QUOTATION,
     BLOCK_PREFORMATTED, /* Code, unless the whole document is prose that is set this way. */
-    BLOCK_NAVIGATION    /* Not written at all. */
+    BLOCK_CONTENTS,  /* Not written, unless it is too long for an entry of a table of contents. */
+    BLOCK_NAVIGATION /* Not written at all. */
 } block_kind;
 
 typedef struct {

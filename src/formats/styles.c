@@ -78,7 +78,7 @@ void style_set_kind_by_name(text_style *style, slice name)
     if (is_listed(bare, "heading|title"))
         style_set_kind(style, BLOCK_HEADING, numbered ? (unsigned)(name.at[name.n - 1] - '0') : 0);
     else if (is_listed(bare, "toc|tocheading|contents|contentsheading|tableoffigures|index"))
-        style_set_kind(style, BLOCK_NAVIGATION, 0);
+        style_set_kind(style, BLOCK_CONTENTS, 0);
     else if (strstr(letters, "quot") || is_listed(bare, "blocktext|extract|epigraph|zitat|cita"))
         style_set_kind(style, BLOCK_QUOTATION, 0);
     else if (strstr(letters, "preformatted") ||

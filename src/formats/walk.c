@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "text/words.h"
 
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
@@ -15,8 +16,7 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 bool is_litter(slice name)
 {
     return (name.n > 0 && name.at[0] == '.') || (name.n > 1 && memcmp(name.at, "~$", 2) == 0) ||
-           slice_is(name, "__MACOSX") || slice_is(name, "Thumbs.db") ||
-           slice_is(name, "desktop.ini");
+           is_listed(name, "__macosx|thumbs.db|desktop.ini|icon\r");
 }
 
 /* As after `hld detect d > d/scores.jsonl`. Reading it would feed the results back in. */

@@ -118,9 +118,72 @@ def test_the_setting_of_a_whole_essay_does_not_hide_it(body, plain):
     assert scores(detect(stdin=docx(body))) == plain
 
 
+def test_a_style_of_the_table_of_contents_hides_only_its_entries(plain):
+    style = '<w:pStyle w:val="TOC1"/>'
+    body = word_paragraph("Introduction 1", style) + word_paragraph(" ".join(PARAGRAPHS), style)
+    assert scores(detect(stdin=docx(body)))[0][0] == plain[0][0]
+
+
+@pytest.mark.parametrize(
+    ("lead", "omitted"),
+    [("What did you learn?", 0), ("2. Explain your view.", 0), ("2. Jefferson wrote:", 1)],
+)
+def test_an_indented_answer_is_no_quotation(lead, omitted):
+    indented = word_paragraph(QUOTATION, '<w:ind w:left="720"/>')
+    (result,) = detect(stdin=docx(WORD_BODY + word_paragraph(lead) + indented * 2))
+    assert len(result["omissions"]) == omitted
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "<div id=_com_1 class=msocomtxt><p class=MsoCommentText>See me.</p></div>",
+        "<p class=MsoToc1>Introduction 1</p><p class=MsoQuote>To be or not to be.</p>",
+        '<div><p><a href="#cmnt_ref1" id=cmnt1>[a]</a>See me.</p></div>',
+        '<div><p><a href="#ftnt_ref1" id=ftnt1>[1]</a>See page nine.</p></div>',
+    ],
+    ids=["word-comment", "word-styles", "google-comment", "google-note"],
+)
+def test_a_web_page_from_a_word_processor(extra, plain):
+    assert scores(detect(stdin="<html>" + each("<p>{}</p>") + extra)) == plain
+
+
+def test_a_section_is_kept_whatever_its_title(plain):
+    last = f'<div id="social-effects" class="section level2">{each("<p>{}", PARAGRAPHS[-1:])}</div>'
+    assert scores(detect(stdin="<html>" + each("<p>{}</p>", PARAGRAPHS[:-1]) + last)) == plain
+
+
+def set_lines():
+    """The essay as (top, line), with a gap after each paragraph."""
+    lines = [line for p in PARAGRAPHS for line in [*textwrap.wrap(p, 60), ""]]
+    return [(150 + 14 * n, line) for n, line in enumerate(lines) if line]
+
+
+@pytest.mark.parametrize(("step", "left"), [(1, 50), (5, 80)])
+def test_a_manuscripts_line_numbers_are_dropped(step, left, plain):
+    pages = [[], []]
+    for n, (top, line) in enumerate(set_lines(), 1):
+        numbers = [(left, top, f"{n:2}")] if n % step == 0 else []
+        pages[n > 17] += [*numbers, (100, top, line)]
+    assert scores(detect(stdin=pdf(pages))) == plain
+
+
+def test_the_numbers_of_paragraphs_are_no_line_numbers():
+    lines = set_lines()
+    numbers = [(70, top, str(n)) for n, (top, _) in enumerate(lines[::5], 1)]
+    page = numbers + [(100, top, line) for top, line in lines]
+    assert " 3 " in run("extract", stdin=pdf([page])).out.replace("\n", " ")
+
+
+def test_a_heading_in_the_margin_makes_no_quotation_of_its_page():
+    page = [(100, top, line) for top, line in set_lines()]
+    (result,) = detect(stdin=pdf([[(50, 120, "Ada Okafor, History 101"), *page[:8]], page]))
+    assert result["omissions"] == []
+
+
 def test_zips_and_folders_are_read_in_order_without_litter():
     essay = DOCUMENTS["essay.docx"]
-    litter = ["__MACOSX/b/._1.docx", "b/~$1.docx", "b/.~lock.1.docx#", "b/", "Thumbs.db"]
+    litter = ["__MACOSX/b/._1.docx", "b/~$1.docx", "b/.~lock.1.docx#", "b/", "THUMBS.DB", "Icon\r"]
     members = {"b/1.docx": essay, "a.zip": zipped({"caf\u00e9.txt": ESSAY})}
     Path("in").mkdir()
     Path("in/class.zip").write_bytes(zipped(members | dict.fromkeys(litter, b"x")))
