@@ -7,6 +7,7 @@
 #include "base/random.h"
 
 #define ITERATIONS 15
+#define SHAKEN_ITERATIONS 12
 #define LANES 8
 
 /* In separate lanes, which the compiler can vectorise without reordering a sum. */
@@ -55,6 +56,8 @@ bool kmeans(float *centroids, uint32_t *clusters, const float *vectors, const fl
         memset(centroids, 0, k * dimensions * sizeof *centroids);
         memset(occupied, 0, k * sizeof *occupied);
         for (size_t i = 0; iteration > 0 && i < n; i++) {
+            if (how->shaken && iteration < SHAKEN_ITERATIONS && random_below(&random, 2))
+                continue;
             occupied[clusters[i]] = true;
             float weight = weights ? weights[i] : 1;
             for (size_t d = 0; d < dimensions; d++)

@@ -13,6 +13,10 @@ void make_unit(float *vector, size_t dimensions);
 typedef struct {
     uint64_t seed;
 
+    /* Moves the centroids by a random half of the vectors, until the last iterations. In a small
+     * cluster each vector holds its own centroid near it, and this lets it go to a better one. */
+    bool shaken;
+
     /* Unless NULL, a faster way to set each vector's cluster to its nearest centroid. */
     bool (*assign)(void *context, uint32_t *clusters, const float *centroids);
     void *context;

@@ -14,15 +14,32 @@
 /* Raise it when a part's results change in any way. */
 #define CACHE_VERSION 1
 
+/* A folder's absolute path, or a hub name with the commit that it now stands for. */
+static hld_status pin_source(buffer *pinned, const char *source, hld_error *err)
+{
+    char absolute[PATH_MAX];
+    buffer folder = {0};
+    hld_status status = hub_locate(&folder, source, err);
+    if (status == HLD_OK && realpath(source, absolute))
+        buffer_printf(pinned, "%s", absolute);
+    else if (status == HLD_OK)
+        buffer_printf(pinned, "%.*s@%s", (int)strcspn(source, "@"), source,
+                      strrchr(buffer_string(&folder), '/') + 1);
+    buffer_free(&folder);
+    return pinned->failed ? fail_memory(err) : status;
+}
+
 hld_status part_record_source(model_writer *writer, const char *name, const char *source,
                               const char *precision, hld_error *err)
 {
     matrix_precision unused;
-    char absolute[PATH_MAX];
+    buffer pinned = {0};
     TRY(precision_from_name(&unused, precision, err));
-    model_writer_add_text(writer, name, "source", realpath(source, absolute) ? absolute : source);
+    hld_status status = pin_source(&pinned, source, err);
+    model_writer_add_text(writer, name, "source", buffer_string(&pinned));
     model_writer_add_text(writer, name, "precision", precision);
-    return HLD_OK;
+    buffer_free(&pinned);
+    return status;
 }
 
 static const char *spell_digest(char out[DIGEST_SIZE], uint64_t digest)

@@ -110,7 +110,8 @@ static hld_status cluster(indexing *x)
         return fail_memory(x->err);
     TRY(multiplier_new(&x->multiplier, x->err));
     contexts_as_floats(x->sample, x, 0, x->n_sampled);
-    const clustering how = {.seed = x->source->seed, .assign = assign_sample, .context = x};
+    const clustering how = {
+        .seed = x->source->seed, .shaken = true, .assign = assign_sample, .context = x};
     if (!kmeans(x->centroids, x->lists, x->sample, NULL, x->n_sampled, x->width, x->n_lists, &how))
         return x->status ? x->status : fail_memory(x->err);
     return x->n_sampled < x->n ? find_nearest(x->lists, x, x->n) : HLD_OK;
