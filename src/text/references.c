@@ -12,6 +12,9 @@
 #define SOURCE_MARK_GAIN 4
 #define GREATEST_FALL 40
 
+/* APA sets titles like sentences, so after its "Names (2020)." small letters count for nothing. */
+#define MAX_ENTRY_BYTES 500
+
 /* What may hang on to the last entry, such as the end of a wrapped title. */
 #define MAX_TAIL_WORDS 12
 
@@ -21,11 +24,13 @@ static const char headings[] =
     "works consulted|literature cited|sources|sources cited|sources used|citations|"
     "references and notes|notes and references|endnotes|footnotes|further reading";
 
-/* Without Markdown's marks, a section's number, or a colon. */
+/* Without Markdown's marks, a section's number, a remark in brackets, or a colon. */
 static slice bare_heading(slice line)
 {
     while (line.n > 0 && !is_letter(line.at[0]))
         slice_cut(&line, 1);
+    const char *remark = memchr(line.at, '(', line.n);
+    line.n = remark && line.at[line.n - 1] == ')' ? (size_t)(remark - line.at) : line.n;
     while (line.n > 0 && strchr("*_#:. ", line.at[line.n - 1]))
         line.n--;
     slice rest = line, numeral = take_word(&rest);
@@ -47,16 +52,25 @@ static bool is_source_mark(slice word)
     return strncmp(word.at, "www.", 4) == 0 || is_listed(word, "n.d.|(n.d.)|(n.d.).|pp.|vol.|doi:");
 }
 
+/* "(2020).", "(n.d.)." or the start of "(2020, May 3).". */
+static bool is_entry_date(slice word)
+{
+    return word.at[0] == '(' && strchr(".,", word.at[word.n - 1]) && is_source_mark(word);
+}
+
 static int weigh_line(bool *cites, slice line)
 {
     int gain = 0;
-    bool marked = false;
+    bool marked = false, is_short = line.n <= MAX_ENTRY_BYTES, in_title = false;
     for (slice word; gain > -2 * GREATEST_FALL && (word = take_word(&line)).n > 0;) {
+        in_title |= is_short && !marked && gain > 0 && is_entry_date(word);
         marked |= is_source_mark(word);
         while (word.n > 0 && is_ascii(word.at[0]) && !is_alphanumeric(word.at[0]))
             slice_cut(&word, 1);
-        if (word.n > 0)
-            gain += is_lower(word.at[0]) && !is_source_mark(word) ? PLAIN_WORD_GAIN : NAME_GAIN;
+        if (word.n > 0 && is_lower(word.at[0]) && !is_source_mark(word))
+            gain += in_title ? 0 : PLAIN_WORD_GAIN;
+        else if (word.n > 0)
+            gain += NAME_GAIN;
     }
     *cites |= marked;
     return gain + (marked ? SOURCE_MARK_GAIN : 0);

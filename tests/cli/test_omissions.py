@@ -28,6 +28,16 @@ def test_a_block_is_left_out(kind):
     assert 0 < result["omitted_fraction"] < 0.1
 
 
+def test_references_with_titles_in_small_letters_are_left_out():
+    entries = (
+        "References (APA 7)\n\nAdams, R. (2019). Hard times. Journal of Youth, 22(3), 45-67.\n\n"
+        "Unesco. (n.d.). The health of the young and what can be done about it in schools and at "
+        "home by those who care for them."
+    )
+    plain, result = score_texts([f"{ESSAY}\n{HUMAN}", f"{ESSAY}\n{entries}\n\n{HUMAN}"])
+    assert result["score"] == plain["score"]
+
+
 def test_quoting_a_machine_is_no_cause_for_a_flag():
     (result,) = score_texts([f"{HUMAN}\n\n> {ESSAY.splitlines()[0]}"])
     assert result["verdict"] == "no-evidence"
