@@ -30,12 +30,17 @@ static const char block_tags[] =
 typedef struct {
     text_style style;
     uint32_t row, cell;
-    bool in_link, in_article, keeps_spaces;
+    bool in_link, in_article, is_raised, keeps_spaces;
 } scope;
 
 typedef struct {
     prose *out;
     size_t page_weight, link_bytes, block_bytes;
+    struct {
+        const GumboNode *node;
+        size_t weight;
+    } trunk[MAX_HTML_DEPTH + 1]; /* What holds most of the text, from the innermost out. */
+    size_t trunk_length;
     scope scopes[MAX_HTML_DEPTH + 1];
 } page;
 
@@ -68,17 +73,52 @@ static slice property(const GumboNode *node, const char *name)
     return slice_of("");
 }
 
+static bool is_weightless(const GumboNode *node)
+{
+    return attribute(node, "href").n > 0 || is_listed(tag_of(node), never_prose);
+}
+
+static size_t weigh_text(const GumboNode *node)
+{
+    return node->type == GUMBO_NODE_TEXT ? slice_trim(slice_of(node->v.text.text)).n : 0;
+}
+
 /* The bytes of text outside links. */
 static size_t weigh(const GumboNode *root)
 {
     size_t weight = 0;
     for (html_walk w = {.root = root}; html_walk_next(&w);) {
-        if (w.node->type == GUMBO_NODE_TEXT)
-            weight += slice_trim(slice_of(w.node->v.text.text)).n;
-        else if (w.node->type == GUMBO_NODE_ELEMENT && !w.leaving)
-            w.leaving = attribute(w.node, "href").n > 0 || is_listed(tag_of(w.node), never_prose);
+        weight += weigh_text(w.node);
+        if (w.node->type == GUMBO_NODE_ELEMENT && !w.leaving)
+            w.leaving = is_weightless(w.node);
     }
     return weight;
+}
+
+/* In one pass, since weighing each element on its own takes the page's size times its depth. */
+static void find_trunk(page *p, const GumboNode *root)
+{
+    size_t weight = 0, before[MAX_HTML_DEPTH + 1] = {0};
+    for (html_walk w = {.root = root}; html_walk_next(&w);) {
+        weight += weigh_text(w.node);
+        if (w.node->type != GUMBO_NODE_ELEMENT)
+            continue;
+        if (!w.leaving) {
+            before[w.depth] = weight;
+            w.leaving = is_weightless(w.node);
+        } else if (2 * (weight - before[w.depth]) > p->page_weight) {
+            p->trunk[p->trunk_length].node = w.node;
+            p->trunk[p->trunk_length++].weight = weight - before[w.depth];
+        }
+    }
+}
+
+static bool holds_most(const page *p, const GumboNode *node)
+{
+    for (size_t i = 0; i < p->trunk_length; i++)
+        if (p->trunk[i].node == node)
+            return true;
+    return false;
 }
 
 static bool has_listed_part(slice names, const char *list)
@@ -117,7 +157,7 @@ static bool is_left_out(const page *p, const GumboNode *node, const scope *s)
     bool is_named = !s->keeps_spaces &&
                     (has_listed_part(classes, surrounding_names) ||
                      (has_plain_id && has_listed_part(attribute(node, "id"), surrounding_names)));
-    bool is_note_call = slice_is(tag, "sup") && weigh(node) == 0;
+    bool is_note_call = slice_is(tag, "sup") && !s->is_raised && weigh(node) == 0;
     bool is_hidden = gumbo_get_attribute(&node->v.element.attributes, "hidden") ||
                      slice_is(attribute(node, "aria-hidden"), "true") ||
                      slice_is_any_case(property(node, "display"), "none");
@@ -127,8 +167,7 @@ static bool is_left_out(const page *p, const GumboNode *node, const scope *s)
                      is_listed(attribute(node, "title"), "header|footer") ||
                      has_listed_part(classes, "sdfootnoteanc|sdendnoteanc|msocomtxt") ||
                      opens_with_anchor(node, "cmnt");
-    return is_note_call ||
-           ((is_named || is_hidden || surrounds) && 2 * weigh(node) <= p->page_weight);
+    return is_note_call || ((is_named || is_hidden || surrounds) && !holds_most(p, node));
 }
 
 static bool is_article(const GumboNode *node)
@@ -137,17 +176,16 @@ static bool is_article(const GumboNode *node)
 }
 
 /* The innermost article that holds most of the text, or else the whole page. */
-static const GumboNode *find_article(const GumboNode *root, size_t page_weight)
+static const GumboNode *find_article(const page *p, const GumboNode *root)
 {
     const GumboNode *found = root;
-    for (html_walk w = {.root = root}; html_walk_next(&w);) {
-        if (w.node->type != GUMBO_NODE_ELEMENT || w.leaving || !is_article(w.node))
-            continue;
+    for (size_t i = p->trunk_length; i-- > 0;) {
+        const GumboNode *node = p->trunk[i].node;
         /* A lone article is the text; one among others is a part of it. */
-        if (4 * weigh(w.node) > (w.node->v.element.tag == GUMBO_TAG_ARTICLE ? 3 : 2) * page_weight)
-            found = w.node;
-        else
-            w.leaving = true;
+        if (node->v.element.tag == GUMBO_TAG_ARTICLE &&
+            4 * p->trunk[i].weight <= 3 * p->page_weight)
+            break;
+        found = is_article(node) ? node : found;
     }
     return found;
 }
@@ -204,6 +242,7 @@ static void enter(page *p, scope *s, const GumboNode *node)
 {
     slice tag = tag_of(node);
     s->in_link |= attribute(node, "href").n > 0;
+    s->is_raised |= slice_is(tag, "sup");
     s->in_article |= is_article(node);
     s->style.monospace |= is_listed(tag, "code|tt|kbd|samp");
     if (slice_is(tag, "br"))
@@ -230,7 +269,8 @@ static void add_text(page *p, const scope *s, slice text)
 static void read_tree(page *p, const GumboNode *root)
 {
     p->page_weight = weigh(root);
-    html_walk w = {.root = find_article(root, p->page_weight)};
+    find_trunk(p, root);
+    html_walk w = {.root = find_article(p, root)};
     while (html_walk_next(&w)) {
         scope *outer = &p->scopes[w.depth], *s = outer + 1;
         if (w.node->type == GUMBO_NODE_TEXT || w.node->type == GUMBO_NODE_WHITESPACE)

@@ -153,6 +153,12 @@ def test_a_section_is_kept_whatever_its_title(plain):
     assert scores(detect(stdin="<html>" + each("<p>{}</p>", PARAGRAPHS[:-1]) + last)) == plain
 
 
+def test_what_holds_most_of_a_page_is_kept_at_any_depth(plain):
+    menus = "<div class=menu>" * 200
+    page = f"<html>{menus}<div class=menu>Home</div>{each('<p>{}</p>')}"
+    assert scores(detect(stdin=page)) == plain
+
+
 def set_lines():
     """The essay as (top, line), with a gap after each paragraph."""
     lines = [line for p in PARAGRAPHS for line in [*textwrap.wrap(p, 60), ""]]
