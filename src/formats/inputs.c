@@ -203,7 +203,7 @@ static bool open_member(input_file *out, input_list *list, level *l)
 
 static bool lacks_texts(slice sheet, const char *text_field)
 {
-    table_layout layout = {.delimiter = ','};
+    table_layout layout = {.is_sheet = true};
     slice sample = {sheet.at, MIN(sheet.n, TABLE_SAMPLE_BYTES)};
     find_table_layout(&layout, sample, sample.n == sheet.n, text_field, NULL);
     buffer_free(&layout.names);

@@ -137,7 +137,7 @@ static bool open_next_file(record_batch *batch, record_reader *r)
         f->layout = LAYOUT_TEXT;
     } else if (f->input.is_sheet) {
         f->layout = LAYOUT_TABLE;
-        r->table.layout.delimiter = ',';
+        r->table.layout.is_sheet = true;
     }
     return true;
 }

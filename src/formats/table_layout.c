@@ -208,7 +208,9 @@ static void name_columns(table_layout *layout, const csv_rows *rows, const csv_r
     slice cells = header ? csv_row_cells(rows, header) : (slice){0};
     layout->first_row = header ? header->number + 1 : 0;
     layout->n_columns = header ? header->n_cells : 0;
-    for (size_t i = 0; !header && i < rows->rows.n; i++) {
+    for (size_t i = 0; layout->is_sheet && i < rows->rows.n; i++)
+        layout->n_columns = MAX(layout->n_columns, rows->rows.at[i].n_cells);
+    for (size_t i = 0; !layout->is_sheet && !header && i < rows->rows.n; i++) {
         if (rows->rows.at[i].n_cells > 1 && layout->n_columns <= 1)
             layout->first_row = rows->rows.at[i].number;
         layout->n_columns = layout->n_columns > 1 ? layout->n_columns : rows->rows.at[i].n_cells;
@@ -286,7 +288,8 @@ hld_status find_table_layout(table_layout *layout, slice sample, bool whole, con
                              hld_error *err)
 {
     layout->quoted = true;
-    if (!layout->delimiter)
+    layout->delimiter = ',';
+    if (!layout->is_sheet)
         choose_delimiter(layout, sample, whole, text_field);
     csv_rows rows;
     split(&rows, layout, sample, whole);

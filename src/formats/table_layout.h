@@ -8,8 +8,9 @@
 /* The sample is the whole table, or at least this much of it. */
 #define TABLE_SAMPLE_BYTES ((size_t)256 << 10)
 
-/* Zero it, and set `delimiter` if that is known. */
+/* Zero it, and set `is_sheet` for a workbook's. */
 typedef struct {
+    bool is_sheet; /* Has commas, and rows that end at their last filled cell. */
     char delimiter;
     bool quoted;
     uint64_t first_row; /* The number of the first that holds data. */

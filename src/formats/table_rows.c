@@ -59,7 +59,7 @@ bool table_next_row(table_row *out, table_reader *t)
         *out = (table_row){csv_row_cells(&t->rows, row), row->number, row->fault};
         if (row->number < layout->first_row || repeats_header(layout, out->cells))
             continue;
-        if (!row->fault &&
+        if (!row->fault && !layout->is_sheet &&
             (row->n_used > layout->n_columns || row->n_cells <= layout->text_column)) {
             set_error(&t->fault, HLD_ERR_INPUT,
                       "the table has %zu columns and this row %zu; a text that holds the separator "

@@ -27,7 +27,7 @@ struct workbook {
     buffer value; /* Of the string or cell under way. */
     bool in_value, is_shared, is_boolean;
     buffer *csv;
-    size_t row, column, cell_column;
+    size_t row, column, next_column, cell_column;
 };
 
 static void add_string(string_list *list, slice string)
@@ -84,7 +84,7 @@ static bool on_start(void *context, const char *name, const char **attributes)
         size_t number = strtoul(xml_attribute(attributes, "r"), NULL, 10);
         for (; book->row + 1 < MIN(number, MAX_ROWS); book->row++)
             buffer_putc(book->csv, '\n');
-        book->column = book->cell_column = 0;
+        book->column = book->next_column = book->cell_column = 0;
     }
     return !xml_is(name, "rPh"); /* A reading above a word. */
 }
@@ -106,7 +106,7 @@ static void add_cell(workbook *book)
     if (book->is_boolean && *text)
         text = *text == '1' ? "TRUE" : "FALSE";
     buffer *csv = book->csv;
-    if (!*text || csv->n > MAX_SHEET_BYTES || book->cell_column < book->column)
+    if (!*text || csv->n > MAX_SHEET_BYTES || book->cell_column < book->next_column)
         return;
     for (; book->column < book->cell_column; book->column++)
         buffer_putc(csv, ',');
@@ -119,8 +119,8 @@ static void add_cell(workbook *book)
             buffer_putc(csv, '"');
         text += escaped ? ESCAPE_SIZE : 1;
     }
-    buffer_puts(csv, "\",");
-    book->column++;
+    buffer_putc(csv, '"');
+    book->next_column = book->column + 1;
 }
 
 static void on_end(void *context, const char *name)

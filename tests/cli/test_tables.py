@@ -149,3 +149,11 @@ def test_a_blank_label_costs_only_its_row():
     outcome = run("eval", "t.csv", status=1)
     assert 'row 403: its "label" is blank' in outcome.err
     assert "AUROC" in outcome.out
+
+
+def test_a_sheets_rows_may_be_of_any_width():
+    rows = [["id", "class", "text"], ["a"], ["b", "1", ESSAY, "", "", "late"], ["c", "1", ESSAY]]
+    absent, late, usual = detect("--keep-fields", stdin=xlsx({"Essays": rows}))
+    assert "too short: 0" in absent["hld_reason"]
+    assert (late["hld_verdict"], late["column 6"]) == ("machine", "late")
+    assert [name for name in usual if not name.startswith("hld_")] == rows[0]
