@@ -12,6 +12,7 @@
 #include "jobs/documents.h"
 #include "report/escape.h"
 #include "text/unicode.h"
+#include "text/words.h"
 
 /* The format that a file's name implies, under any compression. */
 static const char *format_of_file(const char *path)
@@ -25,6 +26,18 @@ static const char *format_of_file(const char *path)
         if (take_ending(&name, endings[i][0]))
             return endings[i][1];
     return "table";
+}
+
+/* An ending that promises what hld does not write, or that shows an essay named by mistake. */
+static bool names_other_format(const char *path)
+{
+    slice name = slice_of(path);
+    compression_from_name(&name);
+    size_t start = name.n;
+    while (start > 0 && name.at[start - 1] != '.')
+        start--;
+    return start > 0 && is_listed((slice){name.at + start, name.n - start},
+                                  "doc|docx|odt|pdf|rtf|xls|xlsx|ods|tsv|parquet|zip");
 }
 
 static hld_status open_destination(destination *d, const job *j, const char *option,
@@ -53,6 +66,10 @@ static hld_status open_destinations(job *j, job_product product, hld_error *err)
     slice name = slice_of(output ? output : "");
     if (product == WRITES_MODEL && compression_from_name(&name) != COMPRESSION_NONE)
         return fail(err, HLD_ERR_ARGUMENT, "a model is used as it lies, and is not compressed");
+    if (output && product != WRITES_MODEL && !j->options->format && names_other_format(output))
+        return fail(err, HLD_ERR_ARGUMENT,
+                    "hld does not write the format of \"%s\"; see --format for those that it does",
+                    output);
     if (output && strcmp(output, "-") != 0)
         TRY(open_destination(&j->output, j, "output", output, product, err));
     if (!report || product != WRITES_RESULTS_AND_REPORT)

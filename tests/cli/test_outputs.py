@@ -289,3 +289,10 @@ def test_annotate_prints_conllu():
         "homework/NN/dobj ././punct"
     )
     assert [w[1] for w in words if w[9] == "SpaceAfter=No"] == ["did", "homework"]
+
+
+@pytest.mark.parametrize("name", ["marks.xlsx", "Essay.DOCX", "rows.tsv.gz"])
+def test_an_ending_that_hld_cannot_honour_is_refused(name):
+    Path(name).write_text("earlier")
+    assert "does not write" in run("detect", "--output", name, stdin=ESSAY, status=2).err
+    assert Path(name).read_text() == "earlier"
