@@ -13,7 +13,7 @@
 #define INDENT_STEP 4.0
 #define N_INDENT_STEPS 128
 
-/* A cell or an entry this long holds the author's prose, as an answer box does. */
+/* A cell, an entry or a line of Courier this long holds the author's prose. */
 #define FEWEST_PROSE_WORDS 40
 
 #define MOST_SYMBOLS_IN_PROSE 0.02
@@ -44,6 +44,20 @@ static bool has_ink(slice text)
     return false;
 }
 
+static bool reads_like_prose(slice text)
+{
+    size_t symbols = 0;
+    for (size_t i = 0; i < text.n; i++)
+        symbols += !is_alphanumeric(text.at[i]) && text.at[i] && strchr("{}()=;<>\\", text.at[i]);
+    return (double)symbols < MOST_SYMBOLS_IN_PROSE * (double)text.n;
+}
+
+static bool is_long_prose(slice text)
+{
+    return count_rough_words(text) >= FEWEST_PROSE_WORDS && !memchr(text.at, '\n', text.n) &&
+           reads_like_prose(text);
+}
+
 void prose_end_block(prose *p)
 {
     open_block *open = prose_open_block(p);
@@ -52,7 +66,8 @@ void prose_end_block(prose *p)
     if (block.style.kind == BLOCK_CONTENTS)
         block.style.kind =
             count_rough_words(text) < FEWEST_PROSE_WORDS ? BLOCK_NAVIGATION : BLOCK_PARAGRAPH;
-    if (block.style.kind == BLOCK_PARAGRAPH && open->monospace_bytes >= slice_trim(text).n)
+    if (block.style.kind == BLOCK_PARAGRAPH && open->monospace_bytes >= slice_trim(text).n &&
+        !is_long_prose(text))
         block.style.kind = BLOCK_PREFORMATTED;
     if (has_ink(text) && block.style.kind != BLOCK_NAVIGATION && !is_over_limit(p)) {
         buffer_add(&p->text, text.at, text.n);
@@ -97,14 +112,6 @@ static void unpack_layout_tables(prose *p)
         for (size_t i = first; most >= FEWEST_PROSE_WORDS && i < end; i++)
             blocks[i].style.row = 0;
     }
-}
-
-static bool reads_like_prose(slice text)
-{
-    size_t symbols = 0;
-    for (size_t i = 0; i < text.n; i++)
-        symbols += !is_alphanumeric(text.at[i]) && text.at[i] && strchr("{}()=;<>\\", text.at[i]);
-    return (double)symbols < MOST_SYMBOLS_IN_PROSE * (double)text.n;
 }
 
 /* An essay may be typed in Courier, or imported from a text file as preformatted. */

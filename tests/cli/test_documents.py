@@ -118,6 +118,15 @@ def test_the_setting_of_a_whole_essay_does_not_hide_it(body, plain):
     assert scores(detect(stdin=docx(body))) == plain
 
 
+def test_a_monospaced_font_marks_code_but_not_a_paragraph_of_prose():
+    def typed(text):
+        return "<w:p>" + word_run(text, '<w:rFonts w:ascii="Consolas"/>') + "</w:p>"
+
+    text = run("extract", stdin=docx(typed(PARAGRAPHS[0]) + WORD_BODY + typed("f(x);"))).out
+    assert text.startswith(PARAGRAPHS[0])
+    assert text.endswith("```\nf(x);\n```\n")
+
+
 def test_a_style_of_the_table_of_contents_hides_only_its_entries(plain):
     style = '<w:pStyle w:val="TOC1"/>'
     body = word_paragraph("Introduction 1", style) + word_paragraph(" ".join(PARAGRAPHS), style)
