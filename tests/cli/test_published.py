@@ -302,6 +302,21 @@ def test_a_part_that_was_never_pulled_says_how(train, monkeypatch):
     assert "hld pull some/encoder" in train("--encoder=some/encoder", status=1)
 
 
+def test_a_model_keeps_to_the_commit_that_it_was_trained_with(train, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", "hub")
+    cached, old, new = Path("hub/models--some--encoder"), "a" * 40, "b" * 40
+    for folder in ("refs", "snapshots"):
+        (cached / folder).mkdir(parents=True)
+    tiny_encoder.write(cached / "snapshots" / old)
+    (cached / "refs/main").write_text(old)
+    model = train(WITHOUT_SYNTAX, "--encoder=some/encoder")
+    before = explained(model, TEXTS[:1])
+    (cached / "refs/main").write_text(new)
+    assert explained(model, TEXTS[:1]) == before
+    (cached / "snapshots" / old).rename(cached / "snapshots" / new)
+    assert f"hld pull some/encoder@{old}" in run("info", model, status=2).err
+
+
 @needs_syntax
 def test_training_resumes_from_the_cache(train, model, monkeypatch, tmp_path):
     """An entry is a new file each time that it is computed. A kill leaves some missing or cut."""
