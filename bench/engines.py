@@ -22,7 +22,7 @@ import hld.ray
 import hld.spark
 from harness import HLD, WORK, print_table
 
-N_FILES = 10
+N_FILES = 5
 INPUT, OUTPUT = WORK.absolute() / "engines-input", WORK.absolute() / "engines-output"
 LINES = WORK / "engines-input.jsonl.zst"
 

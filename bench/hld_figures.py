@@ -17,19 +17,19 @@ import corpus
 import paper
 from harness import LEVELS, print_table
 from model_file import sections
-from trials import Trial, saved
+from trials import Trial, measure, saved
 
 IMAGES = corpus.ROOT / "docs" / "images"
 FITTED, TESTED = paper.training_set("arxiv"), paper.test_set("arxiv")
 HUMAN, MACHINE = "#0072b2", "#e69f00"
 
 ORDERS = [1, 2, 3, 4, 5, 6, 8, 10]
-CONTEXT_WORDS = [1, 2, 4, 6, 10]
+CONTEXT_WORDS = [1, 2, 4, 8]
 TEXT_LENGTHS = [25, 50, 100, 150]
 LIBRARY_WORDS = [2_500, 5_000, 10_000, 20_000, 40_000]
 TRAINING_SHARES = [0.25, 0.5, 1]
 
-# The sweeps that embed afresh are measured on this many of the test texts.
+# The sweeps and the learning curves are measured on this many of a test set's texts.
 SAMPLE = 600
 
 Curves = dict[str, dict[float, float]]
@@ -145,13 +145,13 @@ def with_share(share: float, pair: paper.Pair) -> float:
     if share < 1:
         rows = corpus.read(data)
         data = saved(sample(rows, round(share * len(rows))))
-    return Trial("hld", data).figure(paper.test_set(pair[1]))
+    return Trial("hld", data).figure(saved(sample(corpus.read(paper.test_set(pair[1])), SAMPLE)))
 
 
 def draw_learning_curves() -> None:
     """Of the pairs that are over a point short of the paper, as each setting's mean."""
     behind = {
-        setting: [pair for pair in pairs if with_share(1, pair) < paper.AUROC[pair] - 1]
+        setting: [pair for pair in pairs if measure("hld", pair) < paper.AUROC[pair] - 1]
         for setting, pairs in paper.SETTINGS.items()
     }
     behind = {setting: pairs for setting, pairs in behind.items() if pairs}

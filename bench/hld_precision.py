@@ -4,16 +4,13 @@ import paper
 from harness import print_table
 from trials import measure
 
-PAIRS = [("arxiv", "arxiv"), ("arxiv", "review")]
+PAIR = ("arxiv", "arxiv")
 SETTINGS = {"fp32": ["--precision=fp32"], "int8": [], "int8, another seed": ["--seed=1"]}
 
 
 def main() -> None:
-    table = [
-        [", ".join(pair), *(f"{measure('hld', pair, 'auroc', *o):.2f}" for o in SETTINGS.values())]
-        for pair in PAIRS
-    ]
-    print_table("AUROC", ["Trained, tested", *SETTINGS], table)
+    figures = [f"{measure('hld', PAIR, 'auroc', *options):.2f}" for options in SETTINGS.values()]
+    print_table("AUROC on arxiv", list(SETTINGS), [figures])
 
 
 if __name__ == "__main__":

@@ -25,12 +25,12 @@ static double deal(uint8_t *folds, unit *units, size_t n, size_t n_folds)
     double held[N_FOLDS][2] = {0}, most = 0;
     qsort(units, n, sizeof *units, by_falling_size);
     for (const unit *u = units; u < units + n; u++) {
-        uint8_t best = 0;
-        for (uint8_t fold = 1; fold < n_folds; fold++)
+        size_t best = 0;
+        for (size_t fold = 1; fold < n_folds; fold++)
             if ((held[fold][0] - held[best][0]) * u->shares[0] <
                 (held[best][1] - held[fold][1]) * u->shares[1])
                 best = fold;
-        folds[u->number] = best;
+        folds[u->number] = (uint8_t)best;
         held[best][0] += u->shares[0];
         held[best][1] += u->shares[1];
         most = MAX(most, MAX(held[best][0], held[best][1]));

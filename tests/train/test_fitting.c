@@ -81,7 +81,7 @@ TEST(the_ratio_is_the_optimum_of_its_loss)
     }
     const example_set set = {.n_levels = 1,
                              .features = {{.slot_mask = 3}},
-                             .texts = {texts, 4, 4},
+                             .texts = {.at = texts, .n = 4},
                              .examples = {examples, 4, 4}};
     fitted_ratio ratio;
     assert_true(fit_ratio(&ratio, &set, 0, 1, 0.25));

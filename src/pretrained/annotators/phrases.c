@@ -115,7 +115,7 @@ static hld_status load_or_embed(const request *r, const encoder *model, const pr
     if (!recall_all(r))
         return fail_memory(err);
     TRY(embed_missing(r, model, err));
-    disk_cache_put(part->cache, key, buffer_slice(&e->embedded));
+    disk_cache_put(part->cache, key, (slice){e->embedded.at, results_size(r)});
     return HLD_OK;
 }
 

@@ -112,7 +112,7 @@ size_t datastore_search(neighbour *found, const datastore *d, embedding query, s
                         size_t n_probes)
 {
     neighbour lists[MAX_PROBED_LISTS];
-    shortlist probed = {lists, 0, n_probes}, best = {found, 0, n_wanted};
+    shortlist probed = {lists, 0, MAX(n_probes, 1)}, best = {found, 0, MAX(n_wanted, 1)};
     scan(&probed, d->centroids, 0, d->n_lists, query, d->width);
     for (const neighbour *list = lists; list < lists + probed.n; list++)
         scan(&best, d->contexts, d->starts[list->entry], d->starts[list->entry + 1], query,
