@@ -1,6 +1,5 @@
 """How far int8 arithmetic moves `--method hld`'s AUROC, beside how far another seed does."""
 
-import paper
 from harness import print_table
 from trials import measure
 
