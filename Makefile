@@ -5,7 +5,8 @@ BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libicu-dev libjson-c-dev libxxha
                  libmd-dev poppler-utils libmicrohttpd-dev libdnnl-dev \
                  libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev
 TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sklearn \
-                python3-xxhash zstd chromium chromium-driver python3-selenium
+                python3-xxhash zstd chromium chromium-driver python3-selenium \
+                python3-pytest-xdist
 REFERENCE_PACKAGES = libreoffice-writer libreoffice-calc
 ENGINE_PACKAGES = default-jre-headless git iproute2
 LINT_PACKAGES = clang-format clang-tidy git
@@ -21,6 +22,7 @@ export PYTHONDONTWRITEBYTECODE = 1
 NEED = @scripts/need-packages
 C_FILES = $(shell find bench cli examples include python server src tests -name '*.[ch]')
 PYTEST = -m pytest -q -rs -p no:cacheprovider
+IN_PARALLEL = --numprocesses $(JOBS) --dist loadfile
 WITH_PACKAGE = PYTHONPATH=$(CURDIR)/build/python:$(CURDIR)/recipes
 RECIPE = build/recipe
 TEACHERS = build/teachers/bin/python
@@ -51,7 +53,7 @@ test:
 	-@scripts/need-spacy-model build/teachers
 	@scripts/need-venv build/python-tests tests/python/requirements.txt
 	ctest --test-dir build --output-on-failure --parallel $(JOBS)
-	$(PYTHON) $(PYTEST) tests/cli tests/report tests/server tests/install
+	$(PYTHON) $(PYTEST) $(IN_PARALLEL) tests/cli tests/report tests/server tests/install
 	$(WITH_PACKAGE) build/python-tests/bin/python $(PYTEST) tests/python
 
 # The same tests with warnings as errors, under AddressSanitizer and UndefinedBehaviorSanitizer.
@@ -61,8 +63,8 @@ sanitize:
 	    -DHLD_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=RelWithDebInfo)
 	-@HLD=build/sanitize/hld scripts/need-spacy-model build/teachers
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)
-	HLD=build/sanitize/hld $(PYTHON) $(PYTEST) tests/cli tests/server/test_api.py \
-	    tests/server/test_guards.py
+	HLD=build/sanitize/hld $(PYTHON) $(PYTEST) $(IN_PARALLEL) tests/cli \
+	    tests/server/test_api.py tests/server/test_guards.py
 
 # Also the tests against real outside programs, which install several gigabytes.
 test-all: test teachers engines

@@ -29,7 +29,7 @@ TEXT_LENGTHS = [25, 50, 100, 150]
 LIBRARY_WORDS = [2_500, 5_000, 10_000, 20_000, 40_000]
 TRAINING_SHARES = [0.25, 0.5, 1]
 
-# The sweeps and the learning curves are measured on this many of a test set's texts.
+# The plots are of this many of a test set's texts.
 SAMPLE = 600
 
 Curves = dict[str, dict[float, float]]
@@ -66,12 +66,13 @@ def draw_curves(axis: Any, title: str, label: str, curves: Curves) -> None:
 
 
 def draw_densities() -> None:
-    results = Trial("hld", FITTED).run("detect", TESTED, "--explain")
-    machine = np.array([row["label"] != "human" for row in corpus.read(TESTED)])
+    rows = sample(corpus.read(TESTED), SAMPLE)
+    results = Trial("hld", FITTED).run("detect", saved(rows), "--explain")
+    machine = np.array([row["label"] != "human" for row in rows])
     figure, axes = panels(len(LEVELS))
     for axis, level in zip(axes, LEVELS, strict=True):
         ratios = np.array([result["features"][level] for result in results])
-        bins = np.linspace(np.quantile(ratios, 0.002), np.quantile(ratios, 0.998), 50)
+        bins = np.linspace(np.quantile(ratios, 0.002), np.quantile(ratios, 0.998), 36)
         for name, chosen, colour in (("human", ~machine, HUMAN), ("machine", machine, MACHINE)):
             densities = np.histogram(ratios[chosen], bins, density=True)
             axis.stairs(*densities, fill=True, color=colour, alpha=0.6, label=name)

@@ -60,7 +60,8 @@ class Trial:
     def run(self, command: str, test: Path, *options: str) -> list[Row]:
         path = kept_file(".jsonl", self.method, self.data, *self.options, command, test, *options)
         if not path.exists():
-            corpus.write(path, hld_rows(command, CACHE, "--model", self.model(), *options, test))
+            kept = [CACHE] if command == "eval" else []
+            corpus.write(path, hld_rows(command, *kept, "--model", self.model(), *options, test))
         with path.open(encoding="utf-8") as lines:
             return [json.loads(line) for line in lines]
 
