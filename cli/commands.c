@@ -73,7 +73,7 @@ static const flag flags[] = {
     {"kernel", "NAME", TRAIN, "hld: softmax, unnormalised or joint, over the targets (joint)"},
     {"lists", "N", TRAIN, "hld: in each class's index (by its size)"},
     {"probes", "N", TRAIN, "hld: the lists that a query visits (8)"},
-    {"library-size", "WORDS", TRAIN, "hld: the most in each class's tables (no limit)"},
+    {"library-size", "WORDS", TRAIN, "hld: about how many in each class's tables (no limit)"},
     {"trials", "N", TRAIN, "hld: of the search for the trees' settings (60)"},
     {"full-trials", NULL, TRAIN, "hld: grow every trial's trees in full; slower"},
     {"seed", "N", TRAIN, "hld: of the split, the index and the search (0)"},
