@@ -1,8 +1,13 @@
 """The command is tested as users run it. HLD names the binary; by default it is build/hld."""
 
+import signal
+
 import pytest
 
 from support import made_up_rows, run, write_rows
+
+# A shell starts its background jobs with Ctrl-C ignored, and some tests depend on it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
