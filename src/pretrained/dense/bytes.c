@@ -37,10 +37,42 @@ void add_bytes(float *sum, const int8_t *bytes, float scale, size_t width)
     add_scaled(sum, bytes, scale, width);
 }
 
-/* Processors multiply unsigned bytes by signed ones, so the rows are raised by 128, and what that
- * adds is taken off. Four rows at a time share the query's loads. */
-INLINE void multiply_rows(int32_t *restrict out, const int8_t *query, const int8_t *rows,
-                          size_t n_rows, size_t width)
+/* Four rows at a time share the query's loads. Those past the last repeat it. */
+#define ROW_AT(first, r) MIN((first) + (r), n_rows - 1)
+
+/* So many of the query's bytes are widened at once. */
+#define WIDENED 1024
+
+/* Any processor multiplies 16-bit numbers and adds pairs of them in one step. */
+WIDE static void multiply_in_halves(int32_t *restrict out, const int8_t *query, const int8_t *rows,
+                                    size_t n_rows, size_t width)
+{
+    memset(out, 0, n_rows * sizeof *out);
+    for (size_t at = 0, n; at < width; at += n) {
+        int16_t wide[WIDENED];
+        n = MIN(width - at, WIDENED);
+        for (size_t i = 0; i < n; i++)
+            wide[i] = (int16_t)query[at + i];
+        for (size_t first = 0; first < n_rows; first += 4) {
+            const int8_t *row[4];
+            for (size_t r = 0; r < 4; r++)
+                row[r] = rows + ROW_AT(first, r) * width + at;
+            int32_t sums[4] = {0};
+            for (size_t i = 0; i < n; i++)
+                for (size_t r = 0; r < 4; r++)
+                    sums[r] += (int16_t)row[r][i] * wide[i];
+            for (size_t r = 0; r < 4 && first + r < n_rows; r++)
+                out[first + r] += sums[r];
+        }
+    }
+}
+
+#ifdef __x86_64__
+/* VNNI multiplies unsigned bytes by signed ones, so the rows are raised by 128, and what that adds
+ * is taken off. */
+__attribute__((target("avx512vnni,avx512bw,avx512vl"))) static void
+multiply_with_vnni(int32_t *restrict out, const int8_t *query, const int8_t *rows, size_t n_rows,
+                   size_t width)
 {
     int32_t excess = 0;
     for (size_t i = 0; i < width; i++)
@@ -48,28 +80,14 @@ INLINE void multiply_rows(int32_t *restrict out, const int8_t *query, const int8
     for (size_t first = 0; first < n_rows; first += 4) {
         const uint8_t *row[4];
         for (size_t r = 0; r < 4; r++)
-            row[r] = (const uint8_t *)rows + MIN(first + r, n_rows - 1) * width;
+            row[r] = (const uint8_t *)rows + ROW_AT(first, r) * width;
         int32_t sums[4] = {0};
         for (size_t i = 0; i < width; i++)
             for (size_t r = 0; r < 4; r++)
                 sums[r] += (uint8_t)(row[r][i] ^ 128) * query[i];
         for (size_t r = 0; r < 4; r++)
-            out[MIN(first + r, n_rows - 1)] = sums[r] - excess;
+            out[ROW_AT(first, r)] = sums[r] - excess;
     }
-}
-
-WIDE static void multiply_in_halves(int32_t *out, const int8_t *query, const int8_t *rows,
-                                    size_t n_rows, size_t width)
-{
-    multiply_rows(out, query, rows, n_rows, width);
-}
-
-#ifdef __x86_64__
-__attribute__((target("avx512vnni,avx512bw,avx512vl"))) static void
-multiply_with_vnni(int32_t *out, const int8_t *query, const int8_t *rows, size_t n_rows,
-                   size_t width)
-{
-    multiply_rows(out, query, rows, n_rows, width);
 }
 #endif
 
