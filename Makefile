@@ -57,6 +57,8 @@ test:
 	$(WITH_PACKAGE) build/python-tests/bin/python $(PYTEST) tests/python
 
 # The same tests with warnings as errors, under AddressSanitizer and UndefinedBehaviorSanitizer.
+# GCC 12's leak check guesses where a loaded library's thread-local data lies, and crashes when wrong.
+sanitize: export ASAN_OPTIONS = intercept_tls_get_addr=0
 sanitize:
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(call cmake_build,build/sanitize,-DHLD_TESTS=ON -DHLD_WERROR=ON \
