@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(hld VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Tells whether a text was written by a language model")
 
@@ -10,7 +10,12 @@ set(HLD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,unde
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_C_STANDARD 11)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "hld needs GCC 16 or later, and ${CMAKE_C_COMPILER} is "
+                        "${CMAKE_C_COMPILER_VERSION}. Name a newer one in CC, and delete the build folder.")
+endif()
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -18,12 +23,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 
 # Fused multiply-adds would make scores differ between processors.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wmissing-prototypes -ffp-contract=off)
 add_compile_definitions(_DEFAULT_SOURCE)
-if(HLD_WERROR)
-    add_compile_options(-Werror)
-endif()
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${HLD_WERROR})
 if(HLD_SANITIZE)
     add_compile_options(-fsanitize=${HLD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${HLD_SANITIZE})

@@ -1,6 +1,6 @@
-# A front end to CMake. Each target installs the Debian packages that it lacks, and says which.
+# A front end to CMake 4.4 and GCC 16. Each target installs the Debian packages that it lacks.
 
-BUILD_PACKAGES = gcc libc6-dev cmake pkg-config libicu-dev libjson-c-dev libxxhash-dev \
+BUILD_PACKAGES = libc6-dev pkg-config libicu-dev libjson-c-dev libxxhash-dev \
                  libzstd-dev zlib1g-dev libminizip-dev libexpat1-dev libgumbo-dev libcsv-dev \
                  libmd-dev poppler-utils libmicrohttpd-dev libdnnl-dev \
                  libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev
@@ -9,7 +9,7 @@ TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sk
                 python3-pytest-xdist
 REFERENCE_PACKAGES = libreoffice-writer libreoffice-calc
 ENGINE_PACKAGES = default-jre-headless git iproute2
-LINT_PACKAGES = clang-format clang-tidy git
+LINT_PACKAGES = clang-format-22 clang-tidy-22 git
 BENCH_PACKAGES = fasttext libreoffice-writer python3-fasttext time wrk
 
 SANITIZERS ?= address,undefined
@@ -57,8 +57,6 @@ test:
 	$(WITH_PACKAGE) build/python-tests/bin/python $(PYTEST) tests/python
 
 # The same tests with warnings as errors, under AddressSanitizer and UndefinedBehaviorSanitizer.
-# GCC 12's leak check guesses where a loaded library's thread-local data lies, and crashes when wrong.
-sanitize: export ASAN_OPTIONS = intercept_tls_get_addr=0
 sanitize:
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(call cmake_build,build/sanitize,-DHLD_TESTS=ON -DHLD_WERROR=ON \
@@ -81,15 +79,16 @@ lint:
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
 	@scripts/need-venv build/linters scripts/linters.txt
 	@cmake -S . -B build/lint -DHLD_TESTS=ON -DHLD_PYTHON=ON --log-level=WARNING
-	@clang-format --dry-run --Werror $(C_FILES)
+	@clang-format-22 --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 scripts/tidy build/lint
 	build/linters/bin/ruff format --check
 	build/linters/bin/ruff check
 	build/linters/bin/mypy
 
 format:
+	$(NEED) $(LINT_PACKAGES)
 	@scripts/need-venv build/linters scripts/linters.txt
-	@clang-format -i $(C_FILES)
+	@clang-format-22 -i $(C_FILES)
 	build/linters/bin/ruff format
 
 # The figures in the docs. `make bench BENCH=speed` runs one script of bench/.

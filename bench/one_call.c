@@ -9,14 +9,14 @@ int main(int argc, char **argv)
 {
     if (argc != 3)
         return 2;
-    hld_model *model = NULL;
-    hld_scorer *scorer = NULL;
-    const hld_result *result = NULL;
+    hld_model *model = nullptr;
+    hld_scorer *scorer = nullptr;
+    const hld_result *result = nullptr;
     hld_error err;
     size_t len = strlen(argv[1]);
-    long count = strtol(argv[2], NULL, 10);
-    int failed = hld_model_open(NULL, NULL, &model, &err) ||
-                 hld_scorer_new(model, NULL, &scorer, &err) ||
+    long count = strtol(argv[2], nullptr, 10);
+    int failed = hld_model_open(nullptr, nullptr, &model, &err) ||
+                 hld_scorer_new(model, nullptr, &scorer, &err) ||
                  hld_score(scorer, argv[1], len, &result, &err);
     clock_t start = clock();
     for (long i = 0; !failed && i < count; i++)

@@ -7,20 +7,22 @@
 
 static const command commands[] = {
     {"detect", DETECT, "[INPUT...]", "Tell whether texts were written by a language model.",
-     hld_detect, NULL},
-    {"extract", EXTRACT, "[INPUT...]", "Print the text that detect reads from each document.", NULL,
-     hld_extract},
-    {"serve", SERVE, "", "Offer the same as a web page and a JSON API on this computer.", NULL,
-     NULL},
-    {"train", TRAIN, "--output MODEL DATA...", "Fit a model to labelled texts.", NULL, hld_train},
-    {"eval", EVAL, "DATA...", "Measure a model on labelled texts.", hld_evaluate, NULL},
+     hld_detect, nullptr},
+    {"extract", EXTRACT, "[INPUT...]", "Print the text that detect reads from each document.",
+     nullptr, hld_extract},
+    {"serve", SERVE, "", "Offer the same as a web page and a JSON API on this computer.", nullptr,
+     nullptr},
+    {"train", TRAIN, "--output MODEL DATA...", "Fit a model to labelled texts.", nullptr,
+     hld_train},
+    {"eval", EVAL, "DATA...", "Measure a model on labelled texts.", hld_evaluate, nullptr},
     {"calibrate", CALIBRATE, "--output MODEL HUMAN_TEXTS...",
-     "Refit a model's thresholds to texts that people wrote.", hld_calibrate, NULL},
+     "Refit a model's thresholds to texts that people wrote.", hld_calibrate, nullptr},
     {"annotate", ANNOTATE, "[INPUT...]", "Print tokens, tags and dependency labels as CoNLL-U.",
-     hld_annotate, NULL},
-    {"pull", PULL, "NAME...", "Fetch pretrained models from the Hugging Face hub.", NULL, hld_pull},
-    {"info", INFO, "[MODEL]", "Describe a model.", hld_describe, NULL},
-    {0},
+     hld_annotate, nullptr},
+    {"pull", PULL, "NAME...", "Fetch pretrained models from the Hugging Face hub.", nullptr,
+     hld_pull},
+    {"info", INFO, "[MODEL]", "Describe a model.", hld_describe, nullptr},
+    {},
 };
 
 static const flag flags[] = {
@@ -35,10 +37,10 @@ static const flag flags[] = {
     {"fpr", "RATE", DETECT | EVAL | INFO | SERVE,
      "the share of human texts that may be flagged (0.001)"},
     {"fpr", "RATE", CALIBRATE, "the lowest rate that the new model must support (0.001)"},
-    {"explain", NULL, DETECT, "show each token's evidence"},
+    {"explain", nullptr, DETECT, "show each token's evidence"},
     {"report", "FILE.html", DETECT, "also write a page with the verdicts and their evidence"},
     {"ignore", "FILE", DETECT | EXTRACT | SERVE, "leave out what matches this prompt or template"},
-    {"keep-fields", NULL, DETECT, "keep each row's own fields, and add the result"},
+    {"keep-fields", nullptr, DETECT, "keep each row's own fields, and add the result"},
     {"keep", "VERDICT,...", DETECT, "write only the rows with these verdicts"},
     {"drop", "VERDICT,...", DETECT, "write only the rows with other verdicts"},
     {"level", "NAME", DETECT, "show one level's evidence only, in a table"},
@@ -75,7 +77,7 @@ static const flag flags[] = {
     {"probes", "N", TRAIN, "hld: the lists that a query visits (8)"},
     {"library-size", "WORDS", TRAIN, "hld: about how many in each class's tables (no limit)"},
     {"trials", "N", TRAIN, "hld: of the search for the trees' settings (60)"},
-    {"full-trials", NULL, TRAIN, "hld: grow every trial's trees in full; slower"},
+    {"full-trials", nullptr, TRAIN, "hld: grow every trial's trees in full; slower"},
     {"seed", "N", TRAIN, "hld: of the split, the index and the search (0)"},
     {"syntax", "NAME|DIR", ANNOTATE, "use this spaCy pipeline, which also finds heads"},
     {"precision", "NAME", ANNOTATE, "fp32 or int8, with --syntax (fp32)"},
@@ -89,8 +91,8 @@ static const flag flags[] = {
     {"id-field", "NAME", DETECT | ANNOTATE | EXTRACT, "the field that names the row (id)"},
     {"encoding", "NAME", READING, "of files without a byte-order mark (utf-8)"},
     {"threads", "N", READING | SERVE, "how many to use (all cores)"},
-    {"quiet", NULL, READING | SERVE | PULL, "no progress bar and no notes, only errors"},
-    {0},
+    {"quiet", nullptr, READING | SERVE | PULL, "no progress bar and no notes, only errors"},
+    {},
 };
 
 const command *find_command(const char *name)
@@ -98,7 +100,7 @@ const command *find_command(const char *name)
     for (const command *c = commands; c->name; c++)
         if (strcmp(c->name, name) == 0)
             return c;
-    return NULL;
+    return nullptr;
 }
 
 const flag *find_flag(const command *c, const char *name, size_t length)
@@ -106,7 +108,7 @@ const flag *find_flag(const command *c, const char *name, size_t length)
     for (const flag *f = flags; f->name; f++)
         if (f->commands & c->id && strlen(f->name) == length && memcmp(f->name, name, length) == 0)
             return f;
-    return NULL;
+    return nullptr;
 }
 
 void print_help(FILE *to, const command *c)

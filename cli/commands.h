@@ -31,16 +31,16 @@ typedef struct {
 /* Most flags are passed to hld_options_set under the same name. */
 typedef struct {
     const char *name;
-    const char *value; /* What to call its value in the help; NULL for a switch. */
+    const char *value; /* What to call its value in the help; null for a switch. */
     unsigned commands;
     const char *help;
 } flag;
 
-/* Each returns NULL if there is none. */
+/* Each returns null if there is none. */
 const command *find_command(const char *name);
 const flag *find_flag(const command *c, const char *name, size_t length);
 
-/* With NULL, the list of commands. */
+/* With null, the list of commands. */
 void print_help(FILE *to, const command *c);
 
 #endif

@@ -65,10 +65,10 @@ hld_sink console_open(console *c, bool quiet)
     *c = (console){.output_is_terminal = isatty(STDOUT_FILENO),
                    .next_draw = now() + SECONDS_BETWEEN_DRAWS};
     /* Results come a batch at a time, and whoever reads the pipe should have each at once. */
-    setvbuf(stdout, NULL, _IONBF, 0);
+    setvbuf(stdout, nullptr, _IONBF, 0);
     return (hld_sink){.write = write_results,
-                      .progress = !quiet && isatty(STDERR_FILENO) ? draw_bar : NULL,
-                      .note = quiet ? NULL : print_note,
+                      .progress = !quiet && isatty(STDERR_FILENO) ? draw_bar : nullptr,
+                      .note = quiet ? nullptr : print_note,
                       .fault = print_note,
                       .context = c};
 }

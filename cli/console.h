@@ -2,8 +2,6 @@
 #ifndef HLD_CLI_CONSOLE_H
 #define HLD_CLI_CONSOLE_H
 
-#include <stdbool.h>
-
 #include "hld.h"
 
 typedef struct {

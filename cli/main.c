@@ -27,8 +27,8 @@ typedef struct {
     bool quiet, help;
 } call;
 
-__attribute__((format(printf, 3, 4))) static hld_status complain(hld_error *err, hld_status code,
-                                                                 const char *format, ...)
+[[gnu::format(printf, 3, 4)]]
+static hld_status complain(hld_error *err, hld_status code, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
@@ -60,7 +60,7 @@ static hld_status take_flag(call *c, const char *name, const char *value, hld_er
 static hld_status parse_flag(call *c, char ***at, hld_error *err)
 {
     const char *argument = **at, *name = argument + 2, *value = strchr(argument, '=');
-    const flag *f = argument[1] == '-' ? find_flag(c->command, name, strcspn(name, "=")) : NULL;
+    const flag *f = argument[1] == '-' ? find_flag(c->command, name, strcspn(name, "=")) : nullptr;
     if (!f)
         return complain(err, HLD_ERR_ARGUMENT, "%s has no option %s; see hld %s --help",
                         c->command->name, argument, c->command->name);
@@ -126,7 +126,7 @@ static hld_status settle_operands(call *c, hld_error *err)
     if (id == SERVE)
         return c->n_operands ? complain(err, HLD_ERR_ARGUMENT, "serve takes no inputs") : HLD_OK;
     if (id == INFO) {
-        if (c->n_operands + (c->model != NULL) > 1)
+        if (c->n_operands + (c->model != nullptr) > 1)
             return complain(err, HLD_ERR_ARGUMENT, "info takes one model");
         c->model = c->n_operands ? c->operands[0] : c->model;
         c->n_operands = 0;
@@ -150,7 +150,7 @@ static int exit_status_of(hld_status status)
 
 static int run(const call *c, hld_error *err)
 {
-    hld_model *model = NULL;
+    hld_model *model = nullptr;
     if (c->command->id == SERVE)
         return exit_status_of(become_server(&c->for_server, err));
     if (c->command->run && hld_model_open(c->model, c->options, &model, err) != HLD_OK)
@@ -182,7 +182,7 @@ static int dispatch(char **arguments, hld_error *err)
     if (strcmp(first, "--version") == 0)
         return printf("hld %s\n", hld_version()) < 0;
     if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
-        print_help(stdout, arguments[1] ? find_command(arguments[1]) : NULL);
+        print_help(stdout, arguments[1] ? find_command(arguments[1]) : nullptr);
         return EXIT_SUCCESS;
     }
     call c = {.command = find_command(first), .colour = "auto"};
@@ -206,10 +206,10 @@ static int dispatch(char **arguments, hld_error *err)
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        print_help(stderr, NULL);
+        print_help(stderr, nullptr);
         return EXIT_USAGE;
     }
-    hld_error err = {0};
+    hld_error err = {};
     int exit_status = dispatch(argv + 1, &err);
     if (err.code != HLD_OK) {
         char shown[4 * sizeof err.message];

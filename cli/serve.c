@@ -21,7 +21,7 @@ bool add_server_argument(server_arguments *arguments, const char *name, const ch
 
 hld_status become_server(const server_arguments *arguments, hld_error *err)
 {
-    char library_path[PATH_MAX], *words[MAX_SERVER_ARGUMENTS + 2] = {NULL};
+    char library_path[PATH_MAX], *words[MAX_SERVER_ARGUMENTS + 2] = {};
     Dl_info library;
     bool ok = dladdr(hld_version(), &library) && realpath(library.dli_fname, library_path) &&
               asprintf(&words[0], "%s/hld-serve", dirname(library_path)) >= 0;

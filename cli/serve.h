@@ -2,8 +2,6 @@
 #ifndef HLD_CLI_SERVE_H
 #define HLD_CLI_SERVE_H
 
-#include <stdbool.h>
-
 #include "hld.h"
 
 #define MAX_SERVER_ARGUMENTS 64

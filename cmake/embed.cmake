@@ -17,15 +17,15 @@ function(embed_files target)
     foreach(path IN LISTS ARGN)
         get_filename_component(name ${path} NAME)
         string(MAKE_C_IDENTIFIER ${name} name)
-        file(READ ${path} bytes HEX)
-        string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes ${bytes})
         file(SHA256 ${path} digest)
         hex_to_base64(digest ${digest})
-        string(APPEND source "const char ${name}[] = {${bytes}0};\n"
+        string(APPEND source "const char ${name}[] = {\n#embed \"${path}\" suffix(,)\n0};\n"
                              "const char ${name}_digest[] = \"sha256-${digest}\";\n")
         set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
     endforeach()
     set(generated ${CMAKE_CURRENT_BINARY_DIR}/${target}_embedded.c)
     file(CONFIGURE OUTPUT ${generated} CONTENT "${source}" @ONLY)
+    # #embed gives bytes from 0 to 255.
+    set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -funsigned-char)
     target_sources(${target} PRIVATE ${generated})
 endfunction()

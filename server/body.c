@@ -13,7 +13,7 @@ static bool grow(body *b, size_t wanted)
     size_t capacity = wanted + wanted / 4 + LEAST_CAPACITY, added = capacity - b->capacity;
     char *moved = atomic_fetch_add(&b->budget->used, added) + added <= b->budget->limit
                       ? realloc(b->at, capacity)
-                      : NULL;
+                      : nullptr;
     if (!moved) {
         b->budget->used -= added;
         return false;
@@ -54,7 +54,7 @@ void body_add_json_string(body *b, const char *text, size_t length)
 {
     json_object *string = json_object_new_string_len(text, (int)length);
     const char *json =
-        string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
+        string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : nullptr;
     if (json)
         body_puts(b, json);
     else

@@ -3,7 +3,6 @@
 #define HLD_SERVER_BODY_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct {
@@ -14,7 +13,7 @@ typedef struct {
 /* Zero it and set `budget`. Running out sets `failed` and drops the bytes, so check at the end. */
 typedef struct {
     memory_budget *budget;
-    char *at; /* Terminated, unless NULL. */
+    char *at; /* Terminated, unless null. */
     size_t n, capacity;
     bool failed;
 } body;
@@ -23,7 +22,8 @@ void body_add(body *b, const char *bytes, size_t count);
 void body_puts(body *b, const char *string);
 
 /* For a few numbers and names: at most 512 bytes at a time. */
-__attribute__((format(printf, 2, 3))) void body_printf(body *b, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+void body_printf(body *b, const char *format, ...);
 
 /* With its quotes. */
 void body_add_json_string(body *b, const char *text, size_t length);

@@ -20,7 +20,7 @@ void connections_notify(void *list, struct MHD_Connection *http, void **context,
     connection_list *all = list;
     connection *c = *context;
     pthread_mutex_lock(&all->lock);
-    if (event == MHD_CONNECTION_NOTIFY_STARTED && (c = *context = malloc(sizeof *c)) != NULL) {
+    if (event == MHD_CONNECTION_NOTIFY_STARTED && (c = *context = malloc(sizeof *c)) != nullptr) {
         c->socket = MHD_get_connection_info(http, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         c->deadline = now() + all->timeout;
         c->next = all->first;

@@ -22,7 +22,7 @@ typedef struct {
     double timeout;
 } connection_list;
 
-/* For MHD_OPTION_NOTIFY_CONNECTION. Leaves `*context` NULL when out of memory. */
+/* For MHD_OPTION_NOTIFY_CONNECTION. Leaves `*context` null when out of memory. */
 void connections_notify(void *list, struct MHD_Connection *http, void **context,
                         enum MHD_ConnectionNotificationCode event);
 

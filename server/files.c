@@ -20,10 +20,9 @@ static const char *argument(const request *r, const char *name, const char *othe
     return value && *value ? value : otherwise;
 }
 
-static enum MHD_Result take_argument(void *r, enum MHD_ValueKind kind, const char *name,
+static enum MHD_Result take_argument(void *r, enum MHD_ValueKind, const char *name,
                                      const char *value)
 {
-    (void)kind;
     return strcmp(name, "name") == 0 || strcmp(name, "progress") == 0 ||
            request_set_option(r, name, value ? value : "true");
 }
@@ -75,9 +74,9 @@ void answer_files(request *r)
 
 void answer_progress(request *r)
 {
-    const char *id = argument(r, "id", NULL);
+    const char *id = argument(r, "id", nullptr);
     seats *all = &r->server->for_files;
-    hld_progress found = {0};
+    hld_progress found = {};
     pthread_mutex_lock(&all->lock);
     for (size_t i = 0; id && i < all->n; i++)
         if (strcmp(all->all[i].progress_id, id) == 0)

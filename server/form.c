@@ -19,15 +19,14 @@ typedef struct form {
     hld_file files[MAX_FORM_PARTS];
 } form;
 
-static enum MHD_Result take_piece(void *context, enum MHD_ValueKind kind, const char *field,
-                                  const char *file_name, const char *type, const char *encoding,
+static enum MHD_Result take_piece(void *context, enum MHD_ValueKind, const char *field,
+                                  const char *file_name, const char *, const char *,
                                   const char *bytes, uint64_t offset, size_t count)
 {
-    (void)kind, (void)type, (void)encoding;
     request *r = context;
     form *f = r->form;
     const char *name = file_name ? file_name : field ? field : "";
-    part *last = f->n_parts > 0 ? &f->parts[f->n_parts - 1] : NULL;
+    part *last = f->n_parts > 0 ? &f->parts[f->n_parts - 1] : nullptr;
     /* The parser may announce a part with no bytes, and then start it again. */
     bool goes_on =
         last && (offset > 0 || (last->n == 0 && !strcmp(name, r->input.at + last->name)));
@@ -37,7 +36,7 @@ static enum MHD_Result take_piece(void *context, enum MHD_ValueKind kind, const 
                           "at most %d files at a time; send more as a zip", MAX_FORM_PARTS);
         body_add(&r->input, "", 1);
         last = &f->parts[f->n_parts++];
-        *last = (part){r->input.n, r->input.n + strlen(name) + 1, 0, file_name != NULL};
+        *last = (part){r->input.n, r->input.n + strlen(name) + 1, 0, file_name != nullptr};
         body_add(&r->input, name, strlen(name) + 1);
     }
     body_add(&r->input, bytes, count);
@@ -72,7 +71,7 @@ bool form_add(request *r, const char *bytes, size_t count)
 /* Browsers write a quotation mark in a file's name as %22, and leave other percent signs alone. */
 static const char *restore_quotes(char *name)
 {
-    for (char *at = name; (at = strstr(at, "%22")) != NULL;) {
+    for (char *at = name; (at = strstr(at, "%22")) != nullptr;) {
         *at++ = '"';
         memmove(at, at + 2, strlen(at + 2) + 1);
     }
@@ -83,7 +82,7 @@ bool form_finish(const hld_file **files, size_t *n_files, request *r)
 {
     form *f = r->form;
     bool whole = MHD_destroy_post_processor(f->parser) == MHD_YES;
-    f->parser = NULL;
+    f->parser = nullptr;
     *files = f->files;
     *n_files = 0;
     if (!whole)

@@ -23,7 +23,7 @@ static bool names_loopback(const char *host)
 
 static const char *after_prefix(const char *text, const char *prefix)
 {
-    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+    return strncasecmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : nullptr;
 }
 
 bool check_host_and_origin(request *r)
@@ -62,7 +62,7 @@ bool check_token(request *r)
         return true;
     const char *credentials = request_header(r, MHD_HTTP_HEADER_AUTHORIZATION);
     /* GPTZero's clients send the second. */
-    return is_token(credentials ? after_prefix(credentials, "Bearer ") : NULL, token) ||
+    return is_token(credentials ? after_prefix(credentials, "Bearer ") : nullptr, token) ||
            is_token(request_header(r, "X-Api-Key"), token) ||
            refuse(r, MHD_HTTP_UNAUTHORIZED,
                   "this server needs its token, as \"Authorization: Bearer TOKEN\"");

@@ -20,7 +20,7 @@ static const char page_policy[] =
 static size_t declared_length(const request *r)
 {
     const char *length = request_header(r, MHD_HTTP_HEADER_CONTENT_LENGTH);
-    return length ? strtoull(length, NULL, 10) : 0;
+    return length ? strtoull(length, nullptr, 10) : 0;
 }
 
 static bool check_size(request *r, size_t size)
@@ -71,7 +71,7 @@ static struct MHD_Response *new_refusal(request *r)
     body_add_json_string(&json, message, strlen(message));
     body_puts(&json, "}\n");
     struct MHD_Response *response =
-        json.failed ? NULL
+        json.failed ? nullptr
                     : MHD_create_response_from_buffer(json.n, json.at, MHD_RESPMEM_MUST_COPY);
     body_free(&json);
     return response;
@@ -102,11 +102,11 @@ static enum MHD_Result respond(request *r)
         {"Content-Type", is_page ? r->route->type : r->type},
         {"Cache-Control", "no-store"},
         {"X-Content-Type-Options", "nosniff"},
-        {"Content-Security-Policy", is_page ? page_policy : NULL},
-        {"Allow", r->status == MHD_HTTP_METHOD_NOT_ALLOWED ? methods_allowed(r->path) : NULL},
-        {"WWW-Authenticate", r->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : NULL},
-        {"Retry-After", r->status == MHD_HTTP_SERVICE_UNAVAILABLE ? "5" : NULL},
-        {"Connection", r->server->stopping ? "close" : NULL},
+        {"Content-Security-Policy", is_page ? page_policy : nullptr},
+        {"Allow", r->status == MHD_HTTP_METHOD_NOT_ALLOWED ? methods_allowed(r->path) : nullptr},
+        {"WWW-Authenticate", r->status == MHD_HTTP_UNAUTHORIZED ? "Bearer" : nullptr},
+        {"Retry-After", r->status == MHD_HTTP_SERVICE_UNAVAILABLE ? "5" : nullptr},
+        {"Connection", r->server->stopping ? "close" : nullptr},
     };
     for (size_t i = 0; i < sizeof headers / sizeof *headers; i++)
         if (headers[i][1])
@@ -122,7 +122,7 @@ static enum MHD_Result begin(void **context, server *s, struct MHD_Connection *h
 {
     connection *c =
         MHD_get_connection_info(http, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
-    request *r = *context = c ? malloc(sizeof *r) : NULL;
+    request *r = *context = c ? malloc(sizeof *r) : nullptr;
     if (!r)
         return MHD_NO;
     *r = (request){.server = s,
@@ -143,10 +143,9 @@ static enum MHD_Result begin(void **context, server *s, struct MHD_Connection *h
 
 /* Called for the head, for each piece of the body, and once more at its end. */
 static enum MHD_Result handle(void *s, struct MHD_Connection *http, const char *path,
-                              const char *method, const char *version, const char *bytes,
-                              size_t *count, void **context)
+                              const char *method, const char *, const char *bytes, size_t *count,
+                              void **context)
 {
-    (void)version;
     request *r = *context;
     if (!r)
         return begin(context, s, http, method, path);
@@ -168,10 +167,8 @@ static enum MHD_Result handle(void *s, struct MHD_Connection *http, const char *
     return respond(r);
 }
 
-static void finish(void *s, struct MHD_Connection *http, void **context,
-                   enum MHD_RequestTerminationCode how)
+static void finish(void *, struct MHD_Connection *, void **context, enum MHD_RequestTerminationCode)
 {
-    (void)s, (void)http, (void)how;
     request *r = *context;
     if (!r)
         return;
@@ -182,14 +179,14 @@ static void finish(void *s, struct MHD_Connection *http, void **context,
     hld_options_free(r->options);
     r->server->n_requests--;
     free(r);
-    *context = NULL;
+    *context = nullptr;
 }
 
 struct MHD_Daemon *http_start(server *s, int listener)
 {
     unsigned flags = MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC;
     /* clang-format off */
-    return MHD_start_daemon(flags, 0, NULL, NULL, handle, s,
+    return MHD_start_daemon(flags, 0, nullptr, nullptr, handle, s,
                             MHD_OPTION_LISTEN_SOCKET, listener,
                             MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
                             MHD_OPTION_CONNECTION_MEMORY_LIMIT, CONNECTION_BYTES,

@@ -5,7 +5,7 @@
 
 #include "request.h"
 
-/* Serves a socket that is listening. NULL where it cannot. */
+/* Serves a socket that is listening. Null where it cannot. */
 struct MHD_Daemon *http_start(server *s, int listener);
 
 #endif

@@ -64,7 +64,8 @@ static void announce(int listener, const settings *s)
     socklen_t size = sizeof address;
     char port[NI_MAXSERV] = "";
     if (getsockname(listener, (struct sockaddr *)&address, &size) == 0)
-        getnameinfo((struct sockaddr *)&address, size, NULL, 0, port, sizeof port, NI_NUMERICSERV);
+        getnameinfo((struct sockaddr *)&address, size, nullptr, 0, port, sizeof port,
+                    NI_NUMERICSERV);
     if (!s->quiet)
         fputs("hld: open this address in a browser; Ctrl-C stops the server\n", stderr);
     printf(strchr(s->host, ':') ? "http://[%s]:%s/\n" : "http://%s:%s/\n", s->host, port);
@@ -75,7 +76,7 @@ static void announce(int listener, const settings *s)
 static bool tick(server *s, const sigset_t *signals)
 {
     connections_cut_overdue(&s->connections);
-    return sigtimedwait(signals, NULL, &(struct timespec){.tv_nsec = TICK_NANOSECONDS}) > 0;
+    return sigtimedwait(signals, nullptr, &(struct timespec){.tv_nsec = TICK_NANOSECONDS}) > 0;
 }
 
 static hld_status serve(server *s, int listener, hld_error *err)
@@ -84,7 +85,7 @@ static hld_status serve(server *s, int listener, hld_error *err)
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGINT);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     signal(SIGPIPE, SIG_IGN);
     struct MHD_Daemon *daemon = http_start(s, listener);
     if (!daemon)
@@ -128,7 +129,7 @@ static int run(server *s, char **pairs, hld_error *err)
 int main(int argc, char **argv)
 {
     server s = {.connections.lock = PTHREAD_MUTEX_INITIALIZER};
-    hld_error err = {0};
+    hld_error err = {};
     int exit_status = run(&s, argv + (argc > 0), &err);
     if (exit_status != EXIT_SUCCESS) {
         char shown[4 * sizeof err.message];

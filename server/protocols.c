@@ -119,7 +119,7 @@ void answer_gptzero(text_call *call)
     json_object *document = json_object_object_get(call->body, "document");
     const hld_result *r = request_set_option(asked, "explain", "true")
                               ? score_or_refuse(call, document, "document")
-                              : NULL;
+                              : nullptr;
     if (!r)
         return;
     size_t n = r->n_sentences;

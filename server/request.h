@@ -28,7 +28,7 @@ typedef struct {
 
     size_t model;
     bool explain;
-    hld_options *options; /* NULL while the server's usual ones will do. */
+    hld_options *options; /* Null while the server's usual ones will do. */
 
     unsigned status; /* From 400 on, the request is refused, and `error` says why. */
     hld_error error;
@@ -36,12 +36,12 @@ typedef struct {
     body output;
 } request;
 
-/* NULL if there is none. */
+/* Null if there is none. */
 const char *request_header(const request *r, const char *name);
 
 /* Keeps the first refusal. Returns false, for the caller to pass on. */
-__attribute__((format(printf, 3, 4))) bool refuse(request *r, unsigned status, const char *format,
-                                                  ...);
+[[gnu::format(printf, 3, 4)]]
+bool refuse(request *r, unsigned status, const char *format, ...);
 
 /* For a call to the library that failed. */
 bool refuse_for(request *r, const hld_error *err);

@@ -27,7 +27,7 @@ static void answer_models(request *r)
                         hld_model_level_name(s->models[i], level));
         body_puts(&r->output, "]}");
     }
-    body_printf(&r->output, "],\"fpr\":%.15g,\"max_upload_bytes\":%zu}\n", strtod(s->fpr, NULL),
+    body_printf(&r->output, "],\"fpr\":%.15g,\"max_upload_bytes\":%zu}\n", strtod(s->fpr, nullptr),
                 s->max_upload);
 }
 
@@ -57,14 +57,14 @@ static const route *look_up(const char *method, const char *path)
     for (size_t i = 0; i < sizeof routes / sizeof *routes; i++)
         if (strcmp(routes[i].path, path) == 0 && strcmp(routes[i].method, method) == 0)
             return &routes[i];
-    return NULL;
+    return nullptr;
 }
 
 const char *methods_allowed(const char *path)
 {
     if (look_up("GET", path))
         return look_up("POST", path) ? "GET, HEAD, POST" : "GET, HEAD";
-    return look_up("POST", path) ? "POST" : NULL;
+    return look_up("POST", path) ? "POST" : nullptr;
 }
 
 const route *find_route(request *r, const char *method)

@@ -16,7 +16,7 @@ bool seats_open(seats *s, size_t n)
     s->last = &s->first;
     for (; s->all && s->n < n; s->n++)
         seats_give_back(s, &s->all[s->n]);
-    return s->all != NULL;
+    return s->all != nullptr;
 }
 
 void seats_close(seats *s)

@@ -33,7 +33,7 @@ typedef struct {
 bool seats_open(seats *s, size_t n);
 void seats_close(seats *s);
 
-/* In order of arrival. NULL if none comes free within that time. */
+/* In order of arrival. Null if none comes free within that time. */
 seat *seats_take(seats *s, size_t seconds);
 void seats_give_back(seats *s, seat *taken);
 

@@ -74,7 +74,7 @@ static hld_status read_ignored(settings *s, const char *path, hld_error *err)
 {
     size_t size;
     free(s->ignore_text);
-    s->ignore_text = NULL;
+    s->ignore_text = nullptr;
     FILE *text = open_memstream(&s->ignore_text, &size);
     if (!text)
         return set_failure(err, HLD_ERR_MEMORY, "out of memory");
@@ -118,7 +118,7 @@ static hld_status take(settings *s, hld_options *options, const char *name, cons
 
 static hld_status take_pairs(settings *s, hld_options *options, char **pairs, hld_error *err)
 {
-    const char *names[MAX_MODELS] = {NULL};
+    const char *names[MAX_MODELS] = {};
     size_t n_names = 0;
     for (; *pairs; pairs++) {
         char *value = *pairs;
@@ -142,7 +142,7 @@ static hld_status take_pairs(settings *s, hld_options *options, char **pairs, hl
 
 static size_t count_threads(const settings *s)
 {
-    size_t asked = s->threads ? (size_t)strtod(s->threads, NULL) : 0;
+    size_t asked = s->threads ? (size_t)strtod(s->threads, nullptr) : 0;
     cpu_set_t cores;
     if (asked > 0)
         return asked;
@@ -156,7 +156,7 @@ hld_status settings_read(settings *s, char **pairs, hld_error *err)
                     .timeout = DEFAULT_TIMEOUT,
                     .max_upload = DEFAULT_MAX_UPLOAD,
                     .fpr = "0.001"};
-    hld_options *given = NULL;
+    hld_options *given = nullptr;
     bool failed = hld_options_new(&given, err) || take_pairs(s, given, pairs, err) ||
                   settings_new_options(&s->usual_options[false], s, err) ||
                   settings_new_options(&s->usual_options[true], s, err) ||

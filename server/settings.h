@@ -2,8 +2,6 @@
 #ifndef HLD_SERVER_SETTINGS_H
 #define HLD_SERVER_SETTINGS_H
 
-#include <stdbool.h>
-
 #include "hld.h"
 
 #define MAX_MODELS 16
@@ -35,7 +33,7 @@ hld_status settings_new_options(hld_options **out, const settings *s, hld_error 
 /* By name, as "en-fast", or by id. `n_models` if there is none. */
 size_t settings_find_model(const settings *s, const char *name);
 
-__attribute__((format(printf, 3, 4))) hld_status set_failure(hld_error *err, hld_status code,
-                                                             const char *format, ...);
+[[gnu::format(printf, 3, 4)]]
+hld_status set_failure(hld_error *err, hld_status code, const char *format, ...);
 
 #endif

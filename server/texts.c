@@ -108,7 +108,7 @@ static const hld_result *as_unreadable(text_call *call)
 const hld_result *score_text(text_call *call, const char *text, size_t length)
 {
     request *r = call->request;
-    const hld_result *result = NULL;
+    const hld_result *result = nullptr;
     hld_scorer **scorer = scorer_for(call);
     hld_status status = *scorer ? HLD_OK
                                 : hld_scorer_new(r->server->settings.models[r->model],
@@ -138,7 +138,7 @@ const hld_result *score_or_refuse(text_call *call, json_object *value, const cha
     if (result != &call->unreadable)
         return result;
     refuse(call->request, MHD_HTTP_UNPROCESSABLE_CONTENT, "\"%s\": %s", field, result->reason);
-    return NULL;
+    return nullptr;
 }
 
 static bool add_result(text_call *call, json_object *text)
@@ -157,7 +157,7 @@ static bool add_result(text_call *call, json_object *text)
 void answer_detect(text_call *call)
 {
     request *r = call->request;
-    json_object *text = NULL, *texts = json_object_object_get(call->body, "texts");
+    json_object *text = nullptr, *texts = json_object_object_get(call->body, "texts");
     bool has_text = json_object_object_get_ex(call->body, "text", &text);
     size_t n;
     if (has_text && !texts) {

@@ -24,7 +24,7 @@ void answer_texts(request *r, void (*answer)(text_call *call));
 bool count_texts(size_t *out, text_call *call, json_object *list);
 
 /* Each result lasts until the next. What cannot be read gives one whose score is NAN, with a
- * reason. NULL where the request is refused. */
+ * reason. Null where the request is refused. */
 const hld_result *score_text(text_call *call, const char *text, size_t length);
 const hld_result *score_value(text_call *call, json_object *value);
 

@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name([[maybe_unused]] void **state)
 
 #define assert_ok(call) assert_int_equal(call, HLD_OK)
 #define assert_near(actual, expected, tolerance)                                                   \

@@ -132,7 +132,7 @@ static bool check_schema(const arrow_schema *schema)
 static bool add_rows(text_block *block, const arrow_schema *schema, const arrow_array *array)
 {
     for (int64_t row = 0; row < array->length; row++)
-        if (!block_add(block, text_at(schema, array, row), NULL))
+        if (!block_add(block, text_at(schema, array, row), nullptr))
             return false;
     return block_flush(block);
 }
@@ -143,7 +143,7 @@ bool add_arrow_array(text_block *block, PyObject *capsules)
     if (!PyArg_Parse(capsules, "(OO)", &first, &second))
         return false;
     const arrow_schema *schema = PyCapsule_GetPointer(first, "arrow_schema");
-    const arrow_array *array = schema ? PyCapsule_GetPointer(second, "arrow_array") : NULL;
+    const arrow_array *array = schema ? PyCapsule_GetPointer(second, "arrow_array") : nullptr;
     return array && check_schema(schema) && add_rows(block, schema, array);
 }
 

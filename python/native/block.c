@@ -11,7 +11,7 @@ text_block *block_new(hld_batch *batch, PyObject *output)
     text_block *block = PyMem_Malloc(sizeof *block);
     if (!block) {
         PyErr_NoMemory();
-        return NULL;
+        return nullptr;
     }
     block->batch = batch;
     block->output = output;
@@ -54,9 +54,8 @@ typedef struct {
 } signal_watch;
 
 /* Stops the batch once a signal's handler has raised, as Ctrl-C's does. */
-static int check_signals(void *context, const hld_progress *progress)
+static int check_signals(void *context, const hld_progress *)
 {
-    (void)progress;
     signal_watch *watch = context;
     if (now() < watch->next_check)
         return 0;

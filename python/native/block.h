@@ -15,10 +15,10 @@ typedef struct {
     PyObject *output; /* A bytearray that gains scores, or a list that gains whole results. */
     size_t n_rows, n_bytes;
     hld_text texts[BLOCK_ROWS];
-    PyObject *owners[BLOCK_ROWS]; /* What keeps each row's bytes or fault alive, or NULL. */
+    PyObject *owners[BLOCK_ROWS]; /* What keeps each row's bytes or fault alive, or null. */
 } text_block;
 
-/* NULL when out of memory. */
+/* Null when out of memory. */
 text_block *block_new(hld_batch *batch, PyObject *output);
 void block_free(text_block *block);
 

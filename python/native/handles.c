@@ -19,7 +19,7 @@ void set_item(PyObject **tuple, size_t index, PyObject *item)
 PyObject *raise_error(const hld_error *err)
 {
     if (PyErr_Occurred())
-        return NULL;
+        return nullptr;
     char shown[4 * sizeof err->message];
     hld_escape(shown, sizeof shown, err->message);
     PyObject *type = err->code == HLD_ERR_MEMORY ? PyExc_MemoryError
@@ -43,13 +43,13 @@ hld_options *options_from(PyObject *dict)
     hld_error err;
     if (hld_options_new(&options, &err) != HLD_OK) {
         raise_error(&err);
-        return NULL;
+        return nullptr;
     }
     PyObject *key, *value;
     for (Py_ssize_t position = 0; PyDict_Next(dict, &position, &key, &value);) {
         if (!set_option(options, key, value)) {
             hld_options_free(options);
-            return NULL;
+            return nullptr;
         }
     }
     return options;
@@ -79,17 +79,16 @@ static PyObject *level_names(const hld_model *model)
     return names;
 }
 
-PyObject *open_model(PyObject *module, PyObject *args)
+PyObject *open_model(PyObject *, PyObject *args)
 {
-    (void)module;
-    const char *name = NULL;
+    const char *name = nullptr;
     PyObject *path, *dict;
     if (!PyArg_ParseTuple(args, "OO!", &path, &PyDict_Type, &dict) ||
         (path != Py_None && !PyArg_Parse(path, "y", &name)))
-        return NULL;
+        return nullptr;
     hld_options *options = options_from(dict);
     if (!options)
-        return NULL;
+        return nullptr;
     hld_model *model;
     hld_error err;
     PyThreadState *thread = PyEval_SaveThread();
@@ -101,7 +100,7 @@ PyObject *open_model(PyObject *module, PyObject *args)
     PyObject *capsule = PyCapsule_New(model, model_name, close_model);
     if (!capsule) {
         hld_model_close(model);
-        return NULL;
+        return nullptr;
     }
     return Py_BuildValue("NsN", capsule, hld_model_id(model), level_names(model));
 }
@@ -113,16 +112,15 @@ static void free_batch(PyObject *capsule)
     Py_DecRef(PyCapsule_GetContext(capsule));
 }
 
-PyObject *new_batch(PyObject *module, PyObject *args)
+PyObject *new_batch(PyObject *, PyObject *args)
 {
-    (void)module;
     PyObject *owner, *dict;
     if (!PyArg_ParseTuple(args, "OO!", &owner, &PyDict_Type, &dict))
-        return NULL;
+        return nullptr;
     const hld_model *model = model_of(owner);
-    hld_options *options = model ? options_from(dict) : NULL;
+    hld_options *options = model ? options_from(dict) : nullptr;
     if (!options)
-        return NULL;
+        return nullptr;
     hld_batch *batch;
     hld_error err;
     hld_status status = hld_batch_new(model, options, &batch, &err);

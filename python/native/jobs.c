@@ -10,7 +10,7 @@ static int tell(PyObject *listener, const char *method, const char *format, ...)
     va_start(values, format);
     PyObject *args = Py_VaBuildValue(format, values);
     va_end(values);
-    PyObject *answer = args ? PyObject_CallMethod(listener, method, "N", args) : NULL;
+    PyObject *answer = args ? PyObject_CallMethod(listener, method, "N", args) : nullptr;
     int stop = !answer || answer == Py_True;
     if (!answer)
         PyErr_WriteUnraisable(listener);
@@ -59,26 +59,25 @@ static const char **path_array(PyObject *paths)
     for (Py_ssize_t i = 0; array && i < n; i++) {
         if (!PyArg_Parse(PyTuple_GetItem(paths, i), "y", &array[i])) {
             PyMem_Free(array);
-            return NULL;
+            return nullptr;
         }
     }
     return array;
 }
 
-PyObject *run_job(PyObject *module, PyObject *args)
+PyObject *run_job(PyObject *, PyObject *args)
 {
-    (void)module;
     const char *name;
     PyObject *owner, *paths, *dict, *listener;
     hld_file rows = {.name = "data.jsonl"};
     Py_ssize_t len;
     if (!PyArg_ParseTuple(args, "sOO!y#O!O", &name, &owner, &PyTuple_Type, &paths, &rows.bytes,
                           &len, &PyDict_Type, &dict, &listener))
-        return NULL;
+        return nullptr;
     rows.len = (size_t)len;
-    const hld_model *model = strcmp(name, "train") == 0 ? NULL : model_of(owner);
-    hld_options *options = PyErr_Occurred() ? NULL : options_from(dict);
-    const char **inputs = options ? path_array(paths) : NULL;
+    const hld_model *model = strcmp(name, "train") == 0 ? nullptr : model_of(owner);
+    hld_options *options = PyErr_Occurred() ? nullptr : options_from(dict);
+    const char **inputs = options ? path_array(paths) : nullptr;
     if (inputs) {
         hld_job job = {.inputs = inputs,
                        .n_inputs = (size_t)PyTuple_Size(paths),
@@ -95,14 +94,14 @@ PyObject *run_job(PyObject *module, PyObject *args)
     }
     PyMem_Free(inputs);
     hld_options_free(options);
-    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+    return PyErr_Occurred() ? nullptr : Py_NewRef(Py_None);
 }
 
 static hld_status score_and_render(const hld_model *model, const char *text, size_t len,
                                    const hld_options *options, hld_sink sink, hld_error *err)
 {
-    hld_scorer *scorer = NULL;
-    const hld_result *result = NULL;
+    hld_scorer *scorer = nullptr;
+    const hld_result *result = nullptr;
     hld_status status = hld_scorer_new(model, options, &scorer, err);
     if (status == HLD_OK)
         status = hld_score(scorer, text, len, &result, err);
@@ -112,18 +111,17 @@ static hld_status score_and_render(const hld_model *model, const char *text, siz
     return status;
 }
 
-PyObject *render_text(PyObject *module, PyObject *args)
+PyObject *render_text(PyObject *, PyObject *args)
 {
-    (void)module;
     PyObject *owner, *dict, *listener;
     const char *text;
     Py_ssize_t len;
     if (!PyArg_ParseTuple(args, "Os#O!O", &owner, &text, &len, &PyDict_Type, &dict, &listener))
-        return NULL;
+        return nullptr;
     const hld_model *model = model_of(owner);
-    hld_options *options = model ? options_from(dict) : NULL;
+    hld_options *options = model ? options_from(dict) : nullptr;
     if (!options)
-        return NULL;
+        return nullptr;
     const hld_sink sink = {.write = on_write, .context = listener};
     hld_error err;
     PyThreadState *thread = PyEval_SaveThread();

@@ -1,19 +1,18 @@
 #include "native.h"
 
-static PyObject *version(PyObject *module, PyObject *args)
+static PyObject *version(PyObject *, PyObject *)
 {
-    (void)module, (void)args;
     return PyUnicode_FromString(hld_version());
 }
 
 static PyMethodDef functions[] = {
-    {"version", version, METH_NOARGS, NULL},
-    {"open_model", open_model, METH_VARARGS, NULL},
-    {"new_batch", new_batch, METH_VARARGS, NULL},
-    {"score_texts", score_texts, METH_VARARGS, NULL},
-    {"render_text", render_text, METH_VARARGS, NULL},
-    {"run_job", run_job, METH_VARARGS, NULL},
-    {0},
+    {"version", version, METH_NOARGS, nullptr},
+    {"open_model", open_model, METH_VARARGS, nullptr},
+    {"new_batch", new_batch, METH_VARARGS, nullptr},
+    {"score_texts", score_texts, METH_VARARGS, nullptr},
+    {"render_text", render_text, METH_VARARGS, nullptr},
+    {"run_job", run_job, METH_VARARGS, nullptr},
+    {},
 };
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "hld._native",

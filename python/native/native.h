@@ -4,20 +4,19 @@
 
 #include <Python.h>
 #include <hld.h>
-#include <stdbool.h>
 #include <string.h>
 
-/* Every function here that returns NULL or false has set a Python exception. */
+/* Every function here that returns null or false has set a Python exception. */
 
 /* ---- handles.c ---- */
 
-/* Raises the built-in exception that fits, unless a callback has raised its own. Returns NULL. */
+/* Raises the built-in exception that fits, unless a callback has raised its own. Returns null. */
 PyObject *raise_error(const hld_error *err);
 
-/* A message of the library, which may quote bytes that are not UTF-8. None for NULL. */
+/* A message of the library, which may quote bytes that are not UTF-8. None for null. */
 PyObject *message_object(const char *message);
 
-/* Stores `item`, which is NULL if making it failed. On a failure it drops and clears `*tuple`. */
+/* Stores `item`, which is null if making it failed. On a failure it drops and clears `*tuple`. */
 void set_item(PyObject **tuple, size_t index, PyObject *item);
 
 /* From a dict of str to bytes. */

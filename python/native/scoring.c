@@ -17,7 +17,7 @@ static bool add_string(text_block *block, PyObject *string)
         return false;
     PyErr_Clear();
     const hld_text text = {.fault = "not valid Unicode: the text holds a lone surrogate"};
-    return block_add(block, text, NULL);
+    return block_add(block, text, nullptr);
 }
 
 static bool is_missing(PyObject *object, PyObject *type_name)
@@ -31,10 +31,11 @@ static bool add_other(text_block *block, PyObject *object)
     PyObject *type = PyType_GetName(Py_TYPE(object));
     if (type && is_missing(object, type)) {
         Py_DECREF(type);
-        return block_add(block, (hld_text){.fault = MISSING_TEXT}, NULL);
+        return block_add(block, (hld_text){.fault = MISSING_TEXT}, nullptr);
     }
-    PyObject *reason = type ? PyUnicode_FromFormat("the text is not a string but %U", type) : NULL;
-    const char *fault = reason ? PyUnicode_AsUTF8AndSize(reason, NULL) : NULL;
+    PyObject *reason =
+        type ? PyUnicode_FromFormat("the text is not a string but %U", type) : nullptr;
+    const char *fault = reason ? PyUnicode_AsUTF8AndSize(reason, nullptr) : nullptr;
     Py_XDECREF(type);
     if (fault)
         return block_add(block, (hld_text){.fault = fault}, reason);
@@ -45,7 +46,7 @@ static bool add_other(text_block *block, PyObject *object)
 static bool add_objects(text_block *block, PyObject *iterator)
 {
     bool added = true;
-    for (PyObject *object; added && (object = PyIter_Next(iterator)) != NULL;) {
+    for (PyObject *object; added && (object = PyIter_Next(iterator)) != nullptr;) {
         added = PyUnicode_Check(object) ? add_string(block, object)
                 : PyBytes_Check(object) ? add_bytes(block, Py_NewRef(object))
                                         : add_other(block, object);
@@ -54,21 +55,20 @@ static bool add_objects(text_block *block, PyObject *iterator)
     return added && !PyErr_Occurred() && block_flush(block);
 }
 
-PyObject *score_texts(PyObject *module, PyObject *args)
+PyObject *score_texts(PyObject *, PyObject *args)
 {
-    (void)module;
     PyObject *capsule, *source, *output;
     if (!PyArg_ParseTuple(args, "OOO", &capsule, &source, &output))
-        return NULL;
+        return nullptr;
     if (!PyList_Check(output) && !PyByteArray_Check(output))
         return PyErr_Format(PyExc_TypeError, "the output must be a list or a bytearray");
     hld_batch *batch = batch_of(capsule);
-    text_block *block = batch ? block_new(batch, output) : NULL;
+    text_block *block = batch ? block_new(batch, output) : nullptr;
     if (!block)
-        return NULL;
+        return nullptr;
     bool scored = PyIter_Check(source)           ? add_objects(block, source)
                   : PyCapsule_CheckExact(source) ? add_arrow_stream(block, source)
                                                  : add_arrow_array(block, source);
     block_free(block);
-    return scored ? Py_NewRef(Py_None) : NULL;
+    return scored ? Py_NewRef(Py_None) : nullptr;
 }

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t values[14];
 } cached_word;
 
-_Static_assert(N_WORD_STREAMS <= 14, "a cached word holds every word stream");
+static_assert(N_WORD_STREAMS <= 14, "a cached word holds every word stream");
 
 struct annotation_state {
     const annotator_chain *chain;
@@ -27,7 +27,7 @@ struct annotation_state {
 
 const char *chain_label(const annotator_chain *chain, stream_id id, uint32_t value)
 {
-    const char *label = NULL;
+    const char *label = nullptr;
     for (size_t i = 0; i < chain->n && !label; i++)
         if (chain->at[i].kind->label)
             label = chain->at[i].kind->label(chain->at[i].state, id, value);

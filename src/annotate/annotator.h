@@ -7,7 +7,7 @@
 #include "store/model_file.h"
 
 /* An annotator's state is `state_size` zeroed bytes, read-only once open. Any function but one of
- * the three that annotate may be NULL. */
+ * the three that annotate may be null. */
 typedef struct {
     const char *name; /* Also the part that its sections belong to. */
     size_t state_size;
@@ -22,11 +22,11 @@ typedef struct {
     void (*annotate_passage)(const void *state, passage *p);
 
     /* Reads the passage's text in its own way, and fills sequences or windows. `*scratch` is one
-     * thread's own: NULL at first, and given to `free_scratch` at last. */
+     * thread's own: null at first, and given to `free_scratch` at last. */
     hld_status (*annotate_text)(const void *state, void **scratch, passage *p, hld_error *err);
     void (*free_scratch)(void *scratch);
 
-    /* What to call a value of one of its streams; NULL for the streams of others. */
+    /* What to call a value of one of its streams; null for the streams of others. */
     const char *(*label)(const void *state, stream_id id, uint32_t value);
 } annotator_kind;
 
@@ -40,13 +40,13 @@ typedef struct {
     } at[MAX_ANNOTATORS];
 } annotator_chain;
 
-/* NULL where no annotator of the chain names that stream's values. */
+/* Null where no annotator of the chain names that stream's values. */
 const char *chain_label(const annotator_chain *chain, stream_id id, uint32_t value);
 
 /* One thread's passage, and its cache of what depends on the word alone. */
 typedef struct annotation_state annotation_state;
 
-/* NULL when out of memory. The chain must outlive it. */
+/* Null when out of memory. The chain must outlive it. */
 annotation_state *annotation_state_new(const annotator_chain *chain);
 void annotation_state_free(annotation_state *state);
 

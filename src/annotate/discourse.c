@@ -45,7 +45,7 @@ static uint32_t recall(uint16_t *last_met, uint32_t value, size_t position)
 
 static void mark_recurrence(passage *p)
 {
-    uint16_t words[MEMORY_SIZE] = {0}, pairs[MEMORY_SIZE] = {0}, clusters[MEMORY_SIZE] = {0};
+    uint16_t words[MEMORY_SIZE] = {}, pairs[MEMORY_SIZE] = {}, clusters[MEMORY_SIZE] = {};
     const uint32_t *lower = stream_of(p, STREAM_LOWER);
     uint32_t word_before = STREAM_BOUNDARY;
     for (size_t i = 0; i < p->n; word_before = lower[i++]) {
@@ -57,9 +57,8 @@ static void mark_recurrence(passage *p)
     }
 }
 
-static void annotate_passage(const void *state, passage *p)
+static void annotate_passage(const void *, passage *p)
 {
-    (void)state;
     mark_skeleton(p);
     mark_rhythm(p);
     mark_recurrence(p);

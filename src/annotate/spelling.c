@@ -85,9 +85,8 @@ uint32_t lower_case_hash(slice word)
     return hash_letters(s.lower, s.n);
 }
 
-static void annotate_words(const void *state, passage *words)
+static void annotate_words(const void *, passage *words)
 {
-    (void)state;
     for (size_t i = 0; i < words->n; i++) {
         spelling s;
         spell(&s, token_text(words->text, words->tokens[i]));

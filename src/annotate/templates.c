@@ -28,7 +28,7 @@ static bool add_part(feature_template *t, slice text, stream_id n_streams)
 
 hld_status templates_parse(template_set *set, const char *text, stream_id n_streams, hld_error *err)
 {
-    *set = (template_set){0};
+    *set = (template_set){};
     slice rest = slice_of(text);
     do {
         if (set->n == MAX_TEMPLATES)

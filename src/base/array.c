@@ -74,7 +74,7 @@ char *buffer_room(buffer *b, size_t count)
     /* The spare byte is for a terminator. */
     if (b->failed || count > SIZE_MAX / 2 || !array_reserve(b, b->n + count + 1)) {
         b->failed = true;
-        return NULL;
+        return nullptr;
     }
     return b->at + b->n;
 }
@@ -101,7 +101,7 @@ void buffer_putc(buffer *b, char c)
 void buffer_printf(buffer *b, const char *format, ...)
 {
     size_t wanted = 64;
-    for (char *room; (room = buffer_room(b, wanted)) != NULL;) {
+    for (char *room; (room = buffer_room(b, wanted)) != nullptr;) {
         size_t available = b->capacity - b->n;
         va_list args;
         va_start(args, format);
@@ -128,5 +128,5 @@ const char *buffer_string(buffer *b)
 void buffer_free(buffer *b)
 {
     free(b->at);
-    *b = (buffer){0};
+    *b = (buffer){};
 }

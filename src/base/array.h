@@ -2,7 +2,6 @@
 #ifndef HLD_BASE_ARRAY_H
 #define HLD_BASE_ARRAY_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 
@@ -54,7 +53,7 @@ typedef struct {
     bool failed;
 } buffer;
 
-/* Room for `count` more bytes at `at + n`, or NULL. */
+/* Room for `count` more bytes at `at + n`, or null. */
 char *buffer_room(buffer *b, size_t count);
 
 void buffer_add(buffer *b, const void *bytes, size_t count);
@@ -62,7 +61,8 @@ void buffer_puts(buffer *b, const char *string);
 void buffer_putc(buffer *b, char c);
 
 /* Also leaves a terminator after the last byte. */
-__attribute__((format(printf, 2, 3))) void buffer_printf(buffer *b, const char *format, ...);
+[[gnu::format(printf, 2, 3)]]
+void buffer_printf(buffer *b, const char *format, ...);
 
 /* The contents as a terminated string; "" if the buffer has failed. */
 const char *buffer_string(buffer *b);

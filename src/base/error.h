@@ -4,9 +4,9 @@
 
 #include "hld.h"
 
-/* Fills `err`, which may be NULL. */
-__attribute__((format(printf, 3, 4))) void set_error(hld_error *err, hld_status code,
-                                                     const char *format, ...);
+/* Fills `err`, which may be null. */
+[[gnu::format(printf, 3, 4)]]
+void set_error(hld_error *err, hld_status code, const char *format, ...);
 
 /* Fills `err` with "<what>: <the system's words for errno_value>". */
 void set_system_error(hld_error *err, const char *what, int errno_value);

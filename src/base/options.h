@@ -2,8 +2,6 @@
 #ifndef HLD_BASE_OPTIONS_H
 #define HLD_BASE_OPTIONS_H
 
-#include <stdbool.h>
-
 #include "hld.h"
 
 /* Limits of the published HLD method's settings, in options and in model files alike. */
@@ -15,7 +13,7 @@
 #define MAX_LISTS 65536
 #define MAX_STRIDE 64
 
-/* NULL means not given, unless options.c has a default. */
+/* Null means not given, unless options.c has a default. */
 struct hld_options {
     /* Reading */
     const char *text_field, *id_field, *encoding;
@@ -46,7 +44,7 @@ struct hld_options {
     struct owned_string *strings;
 };
 
-/* The caller's options, or the defaults for NULL. */
+/* The caller's options, or the defaults for null. */
 const hld_options *options_or_defaults(const hld_options *options);
 
 #endif

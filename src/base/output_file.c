@@ -73,7 +73,7 @@ static hld_status fail_to_write(const char *path, hld_error *err)
 
 hld_status output_file_open(output_file **out, const char *path, hld_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     output_file *file = calloc(1, sizeof *file);
     if (!file)
         return fail_memory(err);

@@ -66,5 +66,5 @@ void string_set_free(string_set *set)
     buffer_free(&set->bytes);
     free(set->starts.at);
     free(set->table);
-    *set = (string_set){0};
+    *set = (string_set){};
 }

@@ -35,24 +35,24 @@ static void *worker_main(void *argument)
 {
     worker *self = argument;
     self->crew->loop(self->crew, self->index);
-    return NULL;
+    return nullptr;
 }
 
 /* Where the system gives fewer threads than asked for, those that started do all the work. */
 static hld_status crew_run(crew *c, size_t n_workers, hld_error *err)
 {
     worker workers[MAX_WORKERS];
-    pthread_mutex_init(&c->lock, NULL);
-    pthread_cond_init(&c->changed, NULL);
+    pthread_mutex_init(&c->lock, nullptr);
+    pthread_cond_init(&c->changed, nullptr);
     size_t started = 1;
     for (; started < MIN(n_workers, MAX_WORKERS); started++) {
         workers[started] = (worker){.crew = c, .index = started};
-        if (pthread_create(&workers[started].thread, NULL, worker_main, &workers[started]) != 0)
+        if (pthread_create(&workers[started].thread, nullptr, worker_main, &workers[started]) != 0)
             break;
     }
     c->loop(c, 0);
     for (size_t i = 1; i < started; i++)
-        pthread_join(workers[i].thread, NULL);
+        pthread_join(workers[i].thread, nullptr);
     pthread_cond_destroy(&c->changed);
     pthread_mutex_destroy(&c->lock);
     if (c->failure.code != HLD_OK && err)
@@ -96,7 +96,7 @@ static void pipeline_loop(crew *c, size_t worker_index)
 {
     pipeline_state *p = (pipeline_state *)c;
     const pipeline *steps = p->steps;
-    hld_error err = {0};
+    hld_error err = {};
     pthread_mutex_lock(&c->lock);
     while (!p->ended && c->failure.code == HLD_OK) {
         if (p->reading || p->n_read - p->n_written == p->n_slots) {
@@ -141,11 +141,10 @@ typedef struct {
     size_t n_tasks, next;
 } task_state;
 
-static void task_loop(crew *c, size_t worker_index)
+static void task_loop(crew *c, size_t)
 {
-    (void)worker_index;
     task_state *t = (task_state *)c;
-    hld_error err = {0};
+    hld_error err = {};
     pthread_mutex_lock(&c->lock);
     while (t->next < t->n_tasks && c->failure.code == HLD_OK) {
         size_t task = t->next++;

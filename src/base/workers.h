@@ -2,8 +2,6 @@
 #ifndef HLD_BASE_WORKERS_H
 #define HLD_BASE_WORKERS_H
 
-#include <stdbool.h>
-
 #include "hld.h"
 
 #define MAX_WORKERS 256

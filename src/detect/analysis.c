@@ -27,7 +27,7 @@ passage *analysis_next(analysis *a)
 {
     size_t first = a->next_token, n_remaining = a->end_token - first;
     if (n_remaining == 0)
-        return NULL;
+        return nullptr;
     size_t n = passage_length(a->list.tokens.at + first, n_remaining);
     a->next_token += n;
     return annotate(a->annotations, a->clean.bytes.at, a->list.tokens.at + first, n);

@@ -16,7 +16,7 @@ typedef struct {
 /* Normalises and tokenises a text, and finds its sentences. */
 hld_status analysis_start(analysis *a, slice text, hld_error *err);
 
-/* Annotates the next passage; NULL after the last. It lasts until the next call. */
+/* Annotates the next passage; null after the last. It lasts until the next call. */
 passage *analysis_next(analysis *a);
 
 /* Makes analysis_next go over the tokens from `first` up to `end`, as if they were a text. */
@@ -30,7 +30,7 @@ hld_token analysis_source(const analysis *a, const token *first, const token *la
 
 void analysis_free(analysis *a);
 
-/* One for each worker; NULL when out of memory. */
+/* One for each worker; null when out of memory. */
 analysis *analyses_new(const hld_model *model, size_t n);
 void analyses_free(analysis *analyses, size_t n);
 

@@ -17,7 +17,7 @@ double calibration_rate(size_t index);
 typedef struct {
     size_t n;
     const double *lengths;     /* [n] the typical words in each band's texts, ascending */
-    const double *percentiles; /* [n][N_PERCENTILES], or NULL where the file has none */
+    const double *percentiles; /* [n][N_PERCENTILES], or null where the file has none */
 } length_bands;
 
 typedef struct {

@@ -14,9 +14,9 @@
 #include "syntax/tagger.h"
 
 static const annotator_kind *const annotator_kinds[] = {
-    &spelling_annotator, &tagger_annotator, &vectors_annotator, &discourse_annotator, NULL};
-static const level_kind *const level_kinds[] = {&ngram_level, &count_level, NULL};
-static const combiner_kind *const combiner_kinds[] = {&linear_combiner, &tree_combiner, NULL};
+    &spelling_annotator, &tagger_annotator, &vectors_annotator, &discourse_annotator, nullptr};
+static const level_kind *const level_kinds[] = {&ngram_level, &count_level, nullptr};
+static const combiner_kind *const combiner_kinds[] = {&linear_combiner, &tree_combiner, nullptr};
 
 /* Sets `found` to the kind in `kinds` that has the name `wanted`, if there is one. */
 #define FIND_KIND(found, kinds, wanted)                                                            \
@@ -54,7 +54,7 @@ static hld_status open_annotators(hld_model *model, const hld_options *options, 
     annotator_chain *chain = &model->annotators;
     for (slice rest = slice_of(names); rest.n > 0;) {
         slice name = slice_take(&rest, ' ');
-        const annotator_kind *kind = NULL;
+        const annotator_kind *kind = nullptr;
         FIND_KIND(kind, annotator_kinds, name);
         if (!kind) {
             const void *more;
@@ -84,7 +84,7 @@ static hld_status open_levels(hld_model *model, hld_error *err)
         size_t i = model->n_levels++;
         char *part = memcpy(model->levels[i].name, name.at, name.n);
         TRY(model_file_text(&kind_name, &model->file, part, "kind", err));
-        const level_kind *kind = NULL;
+        const level_kind *kind = nullptr;
         FIND_KIND(kind, level_kinds, slice_of(kind_name));
         if (!kind) {
             const void *more;
@@ -136,7 +136,7 @@ static hld_status hand_over(hld_model **model, hld_status status)
 {
     if (status != HLD_OK) {
         hld_model_close(*model);
-        *model = NULL;
+        *model = nullptr;
     }
     return status;
 }
@@ -186,7 +186,7 @@ void measure_passage(double *features, double *evidence, const hld_model *model,
                      size_t stride)
 {
     for (size_t level = 0; level < model->n_levels; level++) {
-        double *row = evidence ? evidence + level * stride : NULL;
+        double *row = evidence ? evidence + level * stride : nullptr;
         features[level] = model->levels[level].kind->score(model->levels[level].state, row, p);
     }
 }
@@ -228,7 +228,7 @@ size_t hld_model_level_count(const hld_model *model)
 
 const char *hld_model_level_name(const hld_model *model, size_t level)
 {
-    return level < model->n_levels ? model->levels[level].name : NULL;
+    return level < model->n_levels ? model->levels[level].name : nullptr;
 }
 
 const char *hld_version(void)

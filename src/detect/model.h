@@ -31,13 +31,13 @@ struct hld_model {
     calibration calibration;
 };
 
-/* Each level's own score for a passage. Unless `evidence` is NULL, each level's row of it splits
+/* Each level's own score for a passage. Unless `evidence` is null, each level's row of it splits
  * that score among the tokens. features: [n_levels], evidence: [n_levels][stride], of which the
  * first p->n in each row are written */
 void measure_passage(double *features, double *evidence, const hld_model *model, passage *p,
                      size_t stride);
 
-/* The log-odds, which `parts` splits among the levels. Unless `evidence` is NULL, the first
+/* The log-odds, which `parts` splits among the levels. Unless `evidence` is null, the first
  * `n_tokens` in each of its rows, which summed to that level's feature, come to sum to its part. */
 double combine_levels(double *parts, double *evidence, const hld_model *model,
                       const double *features, size_t n_tokens, size_t stride);

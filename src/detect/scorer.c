@@ -42,7 +42,7 @@ const char *hld_verdict_name(hld_verdict verdict)
                                         [HLD_NO_EVIDENCE] = "no-evidence",
                                         [HLD_MIXED] = "mixed",
                                         [HLD_MACHINE] = "machine"};
-    return (size_t)verdict < COUNT_OF(names) ? names[verdict] : NULL;
+    return (size_t)verdict < COUNT_OF(names) ? names[verdict] : nullptr;
 }
 
 hld_status hld_scorer_new(const hld_model *model, const hld_options *options, hld_scorer **out,
@@ -60,7 +60,7 @@ hld_status hld_scorer_new(const hld_model *model, const hld_options *options, hl
     hld_status status = ignored_text_set(&(*out)->ignored, slice_of(options->ignore_text), err);
     if (status != HLD_OK) {
         hld_scorer_free(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }
@@ -84,7 +84,7 @@ static void add_passage(hld_scorer *s, passage *p)
 {
     size_t n_tokens = s->analysis.list.tokens.n;
     double *evidence =
-        s->explain ? s->evidence.at + (p->tokens - s->analysis.list.tokens.at) : NULL;
+        s->explain ? s->evidence.at + (p->tokens - s->analysis.list.tokens.at) : nullptr;
     double share = (double)p->n / (double)n_tokens, features[MAX_LEVELS], parts[MAX_LEVELS];
     measure_passage(features, evidence, s->model, p, n_tokens);
     for (size_t level = 0; level < s->model->n_levels; level++) {
@@ -92,7 +92,7 @@ static void add_passage(hld_scorer *s, passage *p)
         for (size_t i = 0; evidence && i < p->n; i++)
             evidence[level * n_tokens + i] *= share;
     }
-    spans_observe(&s->spans, p, combine_levels(parts, NULL, s->model, features, 0, 0));
+    spans_observe(&s->spans, p, combine_levels(parts, nullptr, s->model, features, 0, 0));
 }
 
 static size_t count_omitted_words(const token_list *list)
@@ -120,7 +120,7 @@ static hld_status report_omissions(hld_scorer *s, hld_error *err)
     return HLD_OK;
 }
 
-/* So that an essay set as a quotation does not earn "no-evidence". NULL if enough is left. */
+/* So that an essay set as a quotation does not earn "no-evidence". Null if enough is left. */
 static const char *find_little_left(hld_scorer *s)
 {
     static const char *const names[] = {[HLD_QUOTATION] = "block quotations",
@@ -134,7 +134,7 @@ static const char *find_little_left(hld_scorer *s)
     if (words < MIN_WORDS
             ? omitted <= words
             : in_blocks <= MOST_BLOCK_WORDS_PER_WORD * words || words >= ENOUGH_WORDS_BESIDE_BLOCKS)
-        return NULL;
+        return nullptr;
     for (size_t kind = 0; kind < (words < MIN_WORDS ? COUNT_OF(names) : HLD_IGNORED); kind++)
         largest = list->n_omitted_words[kind] > list->n_omitted_words[largest] ? kind : largest;
     snprintf(s->reason, sizeof s->reason,
@@ -144,7 +144,7 @@ static const char *find_little_left(hld_scorer *s)
     return s->reason;
 }
 
-/* Why the text gets no verdict, or NULL. */
+/* Why the text gets no verdict, or null. */
 static const char *find_reason(hld_scorer *s, const composition *c)
 {
     const analysis *a = &s->analysis;
@@ -170,7 +170,7 @@ static const char *find_reason(hld_scorer *s, const composition *c)
         snprintf(s->reason, sizeof s->reason, "too short: %zu of the %d words that a verdict needs",
                  words, MIN_WORDS);
     else
-        return NULL;
+        return nullptr;
     return s->reason;
 }
 
@@ -184,7 +184,7 @@ static hld_status give_verdict(hld_scorer *s, hld_error *err)
     r->verdict = r->n_spans == 0                          ? HLD_NO_EVIDENCE
                  : r->machine_fraction < MACHINE_FRACTION ? HLD_MIXED
                                                           : HLD_MACHINE;
-    if (r->verdict == HLD_NO_EVIDENCE && (r->reason = find_little_left(s)) != NULL)
+    if (r->verdict == HLD_NO_EVIDENCE && (r->reason = find_little_left(s)) != nullptr)
         r->verdict = HLD_CANNOT_ASSESS;
     return HLD_OK;
 }
@@ -218,7 +218,7 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
     const hld_model *model = scorer->model;
     analysis *a = &scorer->analysis;
     hld_result *r = &scorer->result;
-    *out = NULL;
+    *out = nullptr;
     TRY(analysis_start(a, (slice){text, len}, err));
     *r = (hld_result){.words = a->list.n_words,
                       .n_levels = model->n_levels,
@@ -232,15 +232,15 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
     TRY(spans_start(&scorer->spans, a, scorer->fpr, err));
     r->threshold = scorer->spans.whole_threshold;
 
-    composition whole = {0};
+    composition whole = {};
     memset(scorer->levels, 0, sizeof scorer->levels);
     memset(scorer->features, 0, sizeof scorer->features);
-    for (passage *p; (p = analysis_next(a)) != NULL;) {
+    for (passage *p; (p = analysis_next(a)) != nullptr;) {
         add_composition(&whole, p, 0, p->n);
         add_passage(scorer, p);
     }
     if (a->list.tokens.n > 0)
-        r->score = combine_levels(scorer->levels, scorer->explain ? scorer->evidence.at : NULL,
+        r->score = combine_levels(scorer->levels, scorer->explain ? scorer->evidence.at : nullptr,
                                   model, scorer->features, r->n_tokens, r->n_tokens);
     r->probability = 1 / (1 + exp(-r->score));
 

@@ -62,7 +62,7 @@ hld_status spans_start(span_finder *f, analysis *a, double fpr, hld_error *err)
 static double weigh_sentence(const span_finder *f, passage *p, const double *evidence, size_t first,
                              size_t end)
 {
-    composition c = {0};
+    composition c = {};
     add_composition(&c, p, first, end);
     if (is_clearly_foreign(&c))
         return -INFINITY;
@@ -148,16 +148,16 @@ static bool try_stretch(span_finder *f, size_t first, size_t end)
     size_t words = count_words(a->list.tokens.at + first, end - first);
     if (words < MIN_WORDS)
         return true;
-    double means[MAX_LEVELS] = {0}, features[MAX_LEVELS], parts[MAX_LEVELS];
-    composition c = {0};
+    double means[MAX_LEVELS] = {}, features[MAX_LEVELS], parts[MAX_LEVELS];
+    composition c = {};
     analysis_select(a, first, end);
-    for (passage *p; (p = analysis_next(a)) != NULL;) {
+    for (passage *p; (p = analysis_next(a)) != nullptr;) {
         add_composition(&c, p, 0, p->n);
-        measure_passage(features, NULL, a->model, p, 0);
+        measure_passage(features, nullptr, a->model, p, 0);
         for (size_t level = 0; level < a->model->n_levels; level++)
             means[level] += (double)p->n / (double)(end - first) * features[level];
     }
-    double score = combine_levels(parts, NULL, a->model, means, 0, 0);
+    double score = combine_levels(parts, nullptr, a->model, means, 0, 0);
     if (!is_assessable(&c, words) || score <= stretch_threshold(f, end - first, words, score))
         return true;
     return add_span(f, first, end, score);

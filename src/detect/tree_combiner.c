@@ -9,7 +9,7 @@
 #define LEVEL_MASK ((1u << LINK_LEVEL_BITS) - 1)
 #define TIE_BREAKER_WEIGHT 1e-7 /* Log-odds for each spread. */
 
-_Static_assert(MAX_LEVELS <= LEVEL_MASK + 1, "a link holds any level");
+static_assert(MAX_LEVELS <= LEVEL_MASK + 1, "a link holds any level");
 
 /* Children come after their parent and inside its tree, so every walk ends. */
 static bool tree_is_sound(const forest *f, size_t tree, size_t n_levels)
@@ -132,7 +132,7 @@ static double shapley_value(const double *margins, size_t level, size_t n_levels
 static void combine(const void *state, double *parts, const double *features)
 {
     const tree_model *m = state;
-    double margins[1 << MAX_LEVELS] = {0}; /* By the set of levels that keep their own scores. */
+    double margins[1 << MAX_LEVELS] = {}; /* By the set of levels that keep their own scores. */
     for (size_t tree = 0; tree < m->trees.n_trees; tree++)
         add_tree(margins, m, m->trees.roots[tree], features);
     double share = (m->line[0] * margins[0] + m->line[1]) / (double)m->n_levels;

@@ -41,9 +41,8 @@ static bool move_window(archive *a)
     return n > 0;
 }
 
-static uLong read_bytes(voidpf context, voidpf stream, void *out, uLong size)
+static uLong read_bytes(voidpf context, voidpf, void *out, uLong size)
 {
-    (void)stream;
     archive *a = context;
     size_t done = 0;
     while (done < size && (a->position - a->window_start < a->window.n || move_window(a))) {
@@ -55,9 +54,8 @@ static uLong read_bytes(voidpf context, voidpf stream, void *out, uLong size)
     return done;
 }
 
-static long seek(voidpf context, voidpf stream, ZPOS64_T offset, int origin)
+static long seek(voidpf context, voidpf, ZPOS64_T offset, int origin)
 {
-    (void)stream;
     archive *a = context;
     a->position = offset + (origin == ZLIB_FILEFUNC_SEEK_END   ? a->size
                             : origin == ZLIB_FILEFUNC_SEEK_CUR ? a->position
@@ -65,23 +63,18 @@ static long seek(voidpf context, voidpf stream, ZPOS64_T offset, int origin)
     return a->position <= a->size ? 0 : -1;
 }
 
-static ZPOS64_T tell(voidpf context, voidpf stream)
+static ZPOS64_T tell(voidpf context, voidpf)
 {
-    (void)stream;
     return ((archive *)context)->position;
 }
 
-static voidpf open_nothing(voidpf context, const void *name, int mode)
+static voidpf open_nothing(voidpf context, const void *, int)
 {
-    (void)name;
-    (void)mode;
     return context;
 }
 
-static int succeed(voidpf context, voidpf stream)
+static int succeed(voidpf, voidpf)
 {
-    (void)context;
-    (void)stream;
     return 0;
 }
 
@@ -93,9 +86,9 @@ static hld_status fail_damaged(hld_error *err)
 /* The format's own encoding is code page 437, which tools use or ignore as they please. */
 static char *decode_name(const char *stored)
 {
-    buffer name = {0};
-    if (check_utf8(slice_of(stored), NULL) == HLD_OK ||
-        transcode_all(&name, slice_of(stored), "cp437", NULL) != HLD_OK)
+    buffer name = {};
+    if (check_utf8(slice_of(stored), nullptr) == HLD_OK ||
+        transcode_all(&name, slice_of(stored), "cp437", nullptr) != HLD_OK)
         buffer_puts(&name, stored);
     for (size_t i = 0; i < name.n; i++)
         if (name.at[i] == '\\')
@@ -121,11 +114,11 @@ static hld_status list_members(archive *a, hld_error *err)
     if (whole.number_entry > MAX_ARCHIVE_MEMBERS)
         return fail(err, HLD_ERR_INPUT, "a zip of over %d files; unpack it", MAX_ARCHIVE_MEMBERS);
     for (uint64_t i = 0; i < whole.number_entry; i++) {
-        char name[MAX_NAME_BYTES + 1] = {0};
+        char name[MAX_NAME_BYTES + 1] = {};
         unz_file_info64 info;
         member_entry member;
         if ((i == 0 ? unzGoToFirstFile(a->zip) : unzGoToNextFile(a->zip)) != UNZ_OK ||
-            unzGetCurrentFileInfo64(a->zip, &info, name, MAX_NAME_BYTES, NULL, 0, NULL, 0) ||
+            unzGetCurrentFileInfo64(a->zip, &info, name, MAX_NAME_BYTES, nullptr, 0, nullptr, 0) ||
             unzGetFilePos64(a->zip, &member.place) != UNZ_OK)
             return fail_damaged(err);
         if (!array_reserve(&a->members, a->members.n + 1) || !(member.name = decode_name(name)))
@@ -144,7 +137,7 @@ static hld_status list_members(archive *a, hld_error *err)
 
 static hld_status open_archive(archive **out, int fd, uint64_t size, slice bytes, hld_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     archive *a = malloc(sizeof *a + (fd < 0 ? 0 : WINDOW_SIZE));
     if (!a)
         return fail_memory(err);
@@ -172,7 +165,7 @@ hld_status archive_open(archive **out, slice bytes, hld_error *err)
 
 hld_status archive_open_file(archive **out, int fd, uint64_t size, hld_error *err)
 {
-    return open_archive(out, fd, size, (slice){0}, err);
+    return open_archive(out, fd, size, (slice){}, err);
 }
 
 void archive_close(archive *a)

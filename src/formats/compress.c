@@ -18,7 +18,7 @@
 #define WORKERS_PER_ZSTD_THREAD 4
 
 struct compressor {
-    ZSTD_CCtx *zstd; /* NULL for gzip. */
+    ZSTD_CCtx *zstd; /* Null for gzip. */
     z_stream gzip;
     buffer out;
 };
@@ -41,11 +41,11 @@ compression compression_from_name(slice *name)
 
 hld_status compressor_open(compressor **out, compression kind, size_t n_workers, hld_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (kind == COMPRESSION_NONE)
         return HLD_OK;
     compressor *c = calloc(1, sizeof *c);
-    if (c && kind == COMPRESSION_ZSTD && (c->zstd = ZSTD_createCCtx()) != NULL) {
+    if (c && kind == COMPRESSION_ZSTD && (c->zstd = ZSTD_createCCtx()) != nullptr) {
         ZSTD_CCtx_setParameter(c->zstd, ZSTD_c_checksumFlag, 1);
         /* A zstd that was built without threads refuses this, and works on the caller's. */
         ZSTD_CCtx_setParameter(c->zstd, ZSTD_c_nbWorkers,

@@ -19,7 +19,7 @@ compression compression_from_name(slice *name);
 
 typedef struct compressor compressor;
 
-/* `*out` is NULL for COMPRESSION_NONE. zstd uses some threads of its own beside many workers. */
+/* `*out` is null for COMPRESSION_NONE. zstd uses some threads of its own beside many workers. */
 hld_status compressor_open(compressor **out, compression kind, size_t n_workers, hld_error *err);
 void compressor_close(compressor *c);
 

@@ -84,11 +84,12 @@ static int spawn(child *c, const char *const *arguments)
     if (fault)
         return fault;
     rlim_t seconds = (rlim_t)c->seconds + 2;
-    prlimit(c->id, RLIMIT_CPU, &(struct rlimit){seconds, seconds}, NULL);
-    prlimit(c->id, RLIMIT_AS, &(struct rlimit){MAX_CONVERTER_MEMORY, MAX_CONVERTER_MEMORY}, NULL);
+    prlimit(c->id, RLIMIT_CPU, &(struct rlimit){seconds, seconds}, nullptr);
+    prlimit(c->id, RLIMIT_AS, &(struct rlimit){MAX_CONVERTER_MEMORY, MAX_CONVERTER_MEMORY},
+            nullptr);
     prlimit(c->id, RLIMIT_FSIZE, &(struct rlimit){MAX_CONVERTER_OUTPUT, MAX_CONVERTER_OUTPUT},
-            NULL);
-    prlimit(c->id, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL);
+            nullptr);
+    prlimit(c->id, RLIMIT_CORE, &(struct rlimit){0, 0}, nullptr);
     return 0;
 }
 
@@ -127,7 +128,7 @@ static hld_status await(bool *succeeded, const child *c, hld_error *err)
     for (long nap = 20000; waitpid(c->id, &status, WNOHANG) == 0;) {
         if (now() > c->deadline)
             return fail_too_slow(c, err);
-        nanosleep(&(struct timespec){.tv_nsec = nap}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = nap}, nullptr);
         nap = MIN(nap + nap / 2, LONGEST_NAP_NANOSECONDS);
     }
     *succeeded = WIFEXITED(status) && WEXITSTATUS(status) == 0;
@@ -144,7 +145,7 @@ static hld_status supervise(conversion *out, child *c, hld_error *err)
         status = await(&out->succeeded, c, err);
     if (status != HLD_OK) {
         kill(-c->id, SIGKILL);
-        while (waitpid(c->id, NULL, 0) < 0 && errno == EINTR) {
+        while (waitpid(c->id, nullptr, 0) < 0 && errno == EINTR) {
         }
     }
     ssize_t n = pread(c->complaints, out->complaint, sizeof out->complaint - 1, 0);
@@ -155,7 +156,7 @@ static hld_status supervise(conversion *out, child *c, hld_error *err)
 hld_status run_converter(conversion *out, const char *const *arguments, const char *package,
                          slice input, hld_error *err)
 {
-    *out = (conversion){0};
+    *out = (conversion){};
     child c = {.name = arguments[0], .output = {-1, -1}, .seconds = seconds_allowed()};
     int fault = open_files(&c, input) ? spawn(&c, arguments) : errno;
     hld_status status = HLD_ERR_INPUT;

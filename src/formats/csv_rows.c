@@ -46,7 +46,7 @@ static void abandon_row(csv_rows *r, const char *fault)
     r->open.fault = fault;
     on_row(0, r);
     csv_set_opts(&r->parser, 0);
-    csv_fini(&r->parser, NULL, NULL, NULL);
+    csv_fini(&r->parser, nullptr, nullptr, nullptr);
     csv_set_opts(&r->parser, OPTIONS);
 }
 
@@ -97,7 +97,7 @@ void csv_rows_free(csv_rows *r)
     csv_free(&r->parser);
     buffer_free(&r->cells);
     free(r->rows.at);
-    *r = (csv_rows){0};
+    *r = (csv_rows){};
 }
 
 slice cell_at(slice cells, size_t column)

@@ -11,7 +11,7 @@
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 
 struct decompressor {
-    ZSTD_DStream *zstd; /* NULL for gzip. */
+    ZSTD_DStream *zstd; /* Null for gzip. */
     z_stream gzip;
     bool between_frames;
 };
@@ -27,13 +27,13 @@ static bool starts_zstd(slice start)
 
 hld_status decompressor_open(decompressor **out, slice start, hld_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     bool is_gzip = start.n >= 2 && memcmp(start.at, "\x1f\x8b", 2) == 0;
     if (!is_gzip && !starts_zstd(start))
         return HLD_OK;
     decompressor *d = calloc(1, sizeof *d);
     if (!d || (is_gzip ? inflateInit2(&d->gzip, GZIP_WINDOW_BITS) != Z_OK
-                       : (d->zstd = ZSTD_createDStream()) == NULL)) {
+                       : (d->zstd = ZSTD_createDStream()) == nullptr)) {
         free(d);
         return fail_memory(err);
     }
@@ -50,14 +50,14 @@ void decompressor_close(decompressor *d)
     free(d);
 }
 
-/* Each step returns NULL, or the library's words for what is wrong. */
+/* Each step returns null, or the library's words for what is wrong. */
 static const char *step_zstd(decompressor *d, ZSTD_outBuffer *out, ZSTD_inBuffer *in)
 {
     size_t result = ZSTD_decompressStream(d->zstd, out, in);
     d->between_frames = result == 0;
     if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
         return "packed with --long, it needs much memory; pipe it through zstd -dc --long=31";
-    return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
+    return ZSTD_isError(result) ? ZSTD_getErrorName(result) : nullptr;
 }
 
 static const char *step_gzip(decompressor *d, ZSTD_outBuffer *out, ZSTD_inBuffer *in)
@@ -74,7 +74,7 @@ static const char *step_gzip(decompressor *d, ZSTD_outBuffer *out, ZSTD_inBuffer
     out->pos = out->size - z->avail_out;
     d->between_frames = result == Z_STREAM_END;
     if (result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR)
-        return NULL;
+        return nullptr;
     return z->msg ? z->msg : zError(result);
 }
 

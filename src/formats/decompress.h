@@ -9,7 +9,7 @@
 
 typedef struct decompressor decompressor;
 
-/* Goes by the first bytes of a file. `*out` is NULL if they are not compressed. */
+/* Goes by the first bytes of a file. `*out` is null if they are not compressed. */
 hld_status decompressor_open(decompressor **out, slice start, hld_error *err);
 void decompressor_close(decompressor *d);
 

@@ -12,7 +12,7 @@
 
 static json_object *find_member(json_object *object, slice name)
 {
-    json_object *near_match = NULL;
+    json_object *near_match = nullptr;
     struct json_object_iterator at = json_object_iter_begin(object);
     const struct json_object_iterator end = json_object_iter_end(object);
     for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at)) {
@@ -33,7 +33,7 @@ static json_object *find_field(json_object *value, slice name)
             return member;
         value = find_member(value, slice_take(&name, '.'));
     }
-    return NULL;
+    return nullptr;
 }
 
 static slice as_text(json_object *value)
@@ -49,7 +49,7 @@ bool document_field(slice *out, const document *doc, const char *name)
     json_object *value = find_field(doc->row, slice_of(name));
     if (value)
         *out = as_text(value);
-    return value != NULL;
+    return value != nullptr;
 }
 
 static hld_status parse_row(document *doc, slice bytes, hld_error *err)
@@ -78,7 +78,7 @@ static hld_status fail_no_text(const document *doc, hld_error *err)
         return fail(err, HLD_ERR_INPUT, "the row is a JSON %s, not an object or a string",
                     json_type_to_name(json_object_get_type(doc->row)));
     json_object *value = find_field(doc->row, slice_of(doc->text_field));
-    if (value || json_object_object_get_ex(doc->row, doc->text_field, NULL))
+    if (value || json_object_object_get_ex(doc->row, doc->text_field, nullptr))
         return fail(err, HLD_ERR_INPUT, "the field \"%s\" is a JSON %s, not a string",
                     doc->text_field, json_type_to_name(json_object_get_type(value)));
 
@@ -93,7 +93,7 @@ static hld_status fail_no_text(const document *doc, hld_error *err)
                         json_object_iter_peek_name(&at));
     }
 
-    buffer names = {0};
+    buffer names = {};
     at = json_object_iter_begin(doc->row);
     for (; !json_object_iter_equal(&at, &end) && names.n < 200; json_object_iter_next(&at))
         buffer_printf(&names, "%s\"%.60s\"", names.n ? ", " : "", json_object_iter_peek_name(&at));
@@ -144,7 +144,7 @@ static hld_status take_cells(document *doc, const record *r, hld_error *err)
 
 static hld_status extract_text(document *doc, document_reader reader, hld_error *err)
 {
-    prose found = {0};
+    prose found = {};
     doc->extracted.n = 0;
     hld_status status = reader(&found, doc->text, err);
     if (status == HLD_OK)
@@ -163,11 +163,11 @@ static void take_id(document *doc, const record *r)
     json_object *id = find_field(doc->row, slice_of(doc->id_field));
     doc->lacks_id = !id && doc->row;
     if (r->in_table && id && slice_trim(as_text(id)).n == 0)
-        id = NULL;
+        id = nullptr;
     /* json-c has clamped an integer that reads as one of these. */
     if (json_object_is_type(id, json_type_int) &&
         (json_object_get_uint64(id) == UINT64_MAX || json_object_get_int64(id) == INT64_MIN))
-        id = NULL;
+        id = nullptr;
     doc->id_is_number = json_object_is_type(id, json_type_int);
     if (id) {
         doc->id = as_text(id);
@@ -183,13 +183,13 @@ static void take_id(document *doc, const record *r)
 hld_status document_load(document *doc, const record_batch *batch, const record *r, hld_error *err)
 {
     json_object_put(doc->row);
-    doc->row = NULL;
+    doc->row = nullptr;
     doc->path = batch->bytes.at + r->path;
     doc->line = r->line;
     doc->unit = r->in_table ? "row" : "line";
-    doc->sha256 = r->digest ? batch->bytes.at + r->digest : NULL;
+    doc->sha256 = r->digest ? batch->bytes.at + r->digest : nullptr;
     doc->text = (slice){batch->bytes.at + r->start, r->n};
-    doc->source = r->kind == RECORD_JSON ? doc->text : (slice){0};
+    doc->source = r->kind == RECORD_JSON ? doc->text : (slice){};
 
     hld_status status = HLD_OK;
     if (r->kind == RECORD_FAULT)

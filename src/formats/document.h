@@ -20,7 +20,7 @@ typedef struct {
     slice text;
     slice source; /* A JSON row's own bytes; otherwise empty. */
 
-    /* Only where the reader was asked for digests: in hexadecimal, of the file's bytes. NULL for a
+    /* Only where the reader was asked for digests: in hexadecimal, of the file's bytes. Null for a
      * row, and for a file that could not be read to its end. */
     const char *sha256;
 

@@ -115,7 +115,7 @@ static void mark_field(docx *d, const char *type)
 static bool start_in_paragraph_properties(docx *d, const char *name, const char **attributes)
 {
     flow *f = current_flow(d);
-    text_style unused = {0}; /* The formatting of the paragraph's mark. */
+    text_style unused = {}; /* The formatting of the paragraph's mark. */
     if (xml_is(name, "pStyle")) {
         /* The id is all that a document without a list of styles has to go by. */
         style_set_kind_by_name(&f->paragraph, slice_of(xml_attribute(attributes, "val")));
@@ -161,7 +161,7 @@ static bool start_in_body(void *context, const char *name, const char **attribut
     } else if (xml_is(name, "r")) {
         f->run = f->paragraph;
     } else if (xml_is(name, "p")) {
-        *f = (flow){0};
+        *f = (flow){};
     } else if (xml_is(name, "pPr")) {
         d->in_paragraph_properties = true;
     } else if (xml_is(name, "rStyle")) {
@@ -201,7 +201,7 @@ static void end_in_body(void *context, const char *name)
 
 static hld_status read_parts(docx *d, archive *package, hld_error *err)
 {
-    const xml_handler styles = {start_in_styles, NULL, NULL, d};
+    const xml_handler styles = {start_in_styles, nullptr, nullptr, d};
     const xml_handler body = {start_in_body, end_in_body, on_text, d};
     char found[MAX_PART_NAME], part[MAX_PART_NAME];
     TRY(related_part(found, package, "", "officeDocument", err));

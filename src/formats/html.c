@@ -98,7 +98,7 @@ static size_t weigh(const GumboNode *root)
 /* In one pass, since weighing each element on its own takes the page's size times its depth. */
 static void find_trunk(page *p, const GumboNode *root)
 {
-    size_t weight = 0, before[MAX_HTML_DEPTH + 1] = {0};
+    size_t weight = 0, before[MAX_HTML_DEPTH + 1] = {};
     for (html_walk w = {.root = root}; html_walk_next(&w);) {
         weight += weigh_text(w.node);
         if (w.node->type != GUMBO_NODE_ELEMENT)

@@ -53,10 +53,8 @@ static void *allocate(void *context, size_t size)
     return a->spare - size;
 }
 
-static void keep(void *context, void *memory)
+static void keep(void *, void *)
 {
-    (void)context;
-    (void)memory;
 }
 
 static hld_status decode(buffer *out, slice bytes, hld_error *err)
@@ -67,13 +65,13 @@ static hld_status decode(buffer *out, slice bytes, hld_error *err)
     for (size_t i = 0; i + sizeof key < MIN(bytes.n, DECLARATION_REACH); i++) {
         if (strncasecmp(bytes.at + i, key, strlen(key)) != 0)
             continue;
-        char name[40] = {0};
+        char name[40] = {};
         i += strlen(key) + (bytes.at[i + strlen(key)] == '"' || bytes.at[i + strlen(key)] == '\'');
         for (size_t n = 0; n + 1 < sizeof name && i < bytes.n && !strchr("\"';/> ", bytes.at[i]);)
             name[n++] = bytes.at[i++];
         /* Browsers read these two as Windows does. */
         bool is_western = is_listed(slice_of(name), "iso-8859-1|latin1|us-ascii");
-        if (transcode_all(out, bytes, is_western ? "windows-1252" : name, NULL) == HLD_OK)
+        if (transcode_all(out, bytes, is_western ? "windows-1252" : name, nullptr) == HLD_OK)
             return check_utf8(buffer_slice(out), err);
         break;
     }
@@ -85,7 +83,7 @@ static hld_status decode(buffer *out, slice bytes, hld_error *err)
 static void disarm(buffer *page)
 {
     char *end = page->at + page->n;
-    for (char *at = page->at; at < end && (at = memchr(at, '<', (size_t)(end - at))) != NULL;) {
+    for (char *at = page->at; at < end && (at = memchr(at, '<', (size_t)(end - at))) != nullptr;) {
         at += 1 + (at + 1 < end && at[1] == '/');
         size_t n = 0;
         while (at + n < end && is_letter(at[n]))
@@ -107,13 +105,13 @@ static const GumboNode *parse(html_arena *arena, slice page)
     options.max_errors = 0;
     arena->deadline = thread_seconds() + MAX_PARSING_SECONDS;
     if (setjmp(arena->give_up) != 0)
-        return NULL;
+        return nullptr;
     return gumbo_parse_with_options(&options, page.at, page.n)->root;
 }
 
 hld_status html_tree_parse(html_tree *tree, slice bytes, hld_error *err)
 {
-    *tree = (html_tree){0};
+    *tree = (html_tree){};
     if (bytes.n > MAX_HTML_BYTES)
         return fail(err, HLD_ERR_INPUT, "a web page over the limit of %zu MiB; save it as text",
                     MAX_HTML_BYTES >> 20);

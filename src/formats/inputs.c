@@ -69,7 +69,7 @@ static void close_level(input_list *list)
     archive_close(l->zip);
     stream_close(l->stream);
     buffer_free(&l->bytes);
-    *l = (level){0};
+    *l = (level){};
 }
 
 void input_list_free(input_list *list)
@@ -83,7 +83,7 @@ void input_list_free(input_list *list)
     free(list);
 }
 
-/* With NULL for a name, the file goes by its container's. */
+/* With null for a name, the file goes by its container's. */
 static level *add_level(input_list *list, const char *name)
 {
     list->path.n = list->depth > 0 ? list->levels[list->depth - 1].path_length : 0;
@@ -131,7 +131,7 @@ static hld_status open_package(input_file *out, input_list *list, level *l, hld_
     if (kind != PACKAGE_ZIP) {
         out->reader = kind == PACKAGE_DOCX ? read_docx : read_odt;
         archive_close(l->zip);
-        l->zip = NULL;
+        l->zip = nullptr;
     }
     return HLD_OK;
 }
@@ -192,7 +192,7 @@ static bool open_member(input_file *out, input_list *list, level *l)
         return false;
     l->n_opened++;
     size_t member = l->next_member++;
-    add_level(list, member < n ? archive_name(l->zip, member) : NULL);
+    add_level(list, member < n ? archive_name(l->zip, member) : nullptr);
     if (member >= n)
         set_error(&out->fault, HLD_ERR_INPUT, "the zip holds no files");
     else if (archive_select(l->zip, member, &out->fault) == HLD_OK)
@@ -205,7 +205,7 @@ static bool lacks_texts(slice sheet, const char *text_field)
 {
     table_layout layout = {.is_sheet = true};
     slice sample = {sheet.at, MIN(sheet.n, TABLE_SAMPLE_BYTES)};
-    find_table_layout(&layout, sample, sample.n == sheet.n, text_field, NULL);
+    find_table_layout(&layout, sample, sample.n == sheet.n, text_field, nullptr);
     buffer_free(&layout.names);
     return layout.lacks_texts;
 }
@@ -217,7 +217,7 @@ static bool open_sheet(input_file *out, input_list *list, level *l)
     while (l->next_member < n || l->n_opened == 0) {
         bool is_last_resort = l->next_member >= n;
         size_t number = is_last_resort ? 0 : l->next_member++;
-        level *sheet = add_level(list, n > 1 ? workbook_sheet_name(l->book, number) : NULL);
+        level *sheet = add_level(list, n > 1 ? workbook_sheet_name(l->book, number) : nullptr);
         hld_status status = workbook_sheet_as_csv(&sheet->bytes, l->book, number, &out->fault);
         slice csv = buffer_slice(&sheet->bytes);
         if (status == HLD_OK && n > 1 && !is_last_resort &&
@@ -253,11 +253,11 @@ static bool refuse_bomb(input_file *out, input_list *list)
 
 bool input_list_next(input_file *out, input_list *list)
 {
-    *out = (input_file){0};
+    *out = (input_file){};
     if (list->depth > 0)
         close_level(list);
     for (;;) {
-        level *l = list->depth > 0 ? &list->levels[list->depth - 1] : NULL;
+        level *l = list->depth > 0 ? &list->levels[list->depth - 1] : nullptr;
         if (!l && !open_input(out, list))
             return false;
         if (l && !refuse_bomb(out, list) && !(l->book ? open_sheet : open_member)(out, list, l)) {
@@ -267,7 +267,7 @@ bool input_list_next(input_file *out, input_list *list)
         l = &list->levels[list->depth - 1];
         if (out->fault.code || !l->zip) {
             out->path = buffer_string(&list->path);
-            out->stream = out->fault.code ? NULL : l->stream;
+            out->stream = out->fault.code ? nullptr : l->stream;
             return true;
         }
     }

@@ -12,7 +12,7 @@
 
 typedef struct {
     const char *path;     /* A member's is its container's, a slash, and its own name. */
-    input_stream *stream; /* NULL where there is a fault. */
+    input_stream *stream; /* Null where there is a fault. */
     hld_error fault;
     document_reader reader; /* Set where the bytes are not text. */
     bool is_sheet;          /* The stream gives CSV. */
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct input_list input_list;
 
-/* NULL when out of memory. The job must outlive it. */
+/* Null when out of memory. The job must outlive it. */
 input_list *input_list_new(const hld_job *job, bool digests);
 void input_list_free(input_list *list);
 

@@ -10,7 +10,8 @@ static hld_status take_lines(buffer *pending, size_t *number, line_function take
                              hld_error *err)
 {
     char *start = pending->at, *end = pending->at + pending->n;
-    for (char *newline; (newline = memchr(start, '\n', (size_t)(end - start))) != NULL; ++*number) {
+    for (char *newline; (newline = memchr(start, '\n', (size_t)(end - start))) != nullptr;
+         ++*number) {
         char *stop = newline > start && newline[-1] == '\r' ? newline - 1 : newline;
         *stop = '\0';
         TRY(take(context, (slice){start, (size_t)(stop - start)}, err));
@@ -32,7 +33,7 @@ hld_status read_lines(const char *path, line_function take, void *context, hld_e
     if (status != HLD_OK)
         return fail(err, status, "%s: %s", path, cause.message);
 
-    buffer pending = {0};
+    buffer pending = {};
     size_t number = 1;
     for (bool ended = false; !ended && status == HLD_OK;) {
         status = stream_read(&pending, stream, &ended, &cause);

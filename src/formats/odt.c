@@ -77,7 +77,7 @@ static void on_text(void *context, slice text)
 static void start_paragraph(odt *d, scope *s, const char *name, const char **attributes)
 {
     s->in_paragraph = true;
-    s->style = (text_style){0};
+    s->style = (text_style){};
     style_apply(&s->style, &d->sheet, xml_attribute(attributes, "style-name"));
     char level = *xml_attribute(attributes, "outline-level");
     if (xml_is(name, "h"))
@@ -96,7 +96,7 @@ static void start_in_body(odt *d, scope *s, const char *name, const char **attri
     } else if (xml_is(name, "p") || xml_is(name, "h")) {
         start_paragraph(d, s, name, attributes);
     } else if (xml_is(name, "s")) {
-        long count = strtol(xml_attribute(attributes, "c"), NULL, 10);
+        long count = strtol(xml_attribute(attributes, "c"), nullptr, 10);
         for (long i = 0; i < MIN(MAX(count, 1), MAX_SPACES); i++)
             add_text(d, slice_of(" "));
     } else if (xml_is(name, "tab") || xml_is(name, "line-break")) {
@@ -109,7 +109,7 @@ static void start_in_body(odt *d, scope *s, const char *name, const char **attri
         s->cell = prose_next_number(d->out);
     } else if (xml_is(name, "note") || xml_is(name, "frame") || xml_is(name, "custom-shape")) {
         prose_enter(d->out, *name == 'n');
-        *s = (scope){0};
+        *s = (scope){};
     }
 }
 
@@ -144,9 +144,8 @@ static void on_end(void *context, const char *name)
     }
 }
 
-static bool start_in_manifest(void *context, const char *name, const char **attributes)
+static bool start_in_manifest(void *context, const char *name, const char **)
 {
-    (void)attributes;
     ((odt *)context)->encrypted |= xml_is(name, "encryption-data");
     return true;
 }
@@ -156,7 +155,7 @@ static hld_status read_parts(odt *d, archive *package, hld_error *err)
     static const char manifest[] = "META-INF/manifest.xml";
     const xml_handler handler = {on_start, on_end, on_text, d};
     if (archive_find(package, manifest) != NO_MEMBER)
-        TRY(xml_read_part(package, manifest, &(xml_handler){start_in_manifest, NULL, NULL, d},
+        TRY(xml_read_part(package, manifest, &(xml_handler){start_in_manifest, nullptr, nullptr, d},
                           err));
     if (d->encrypted)
         return fail(err, HLD_ERR_INPUT,

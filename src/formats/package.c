@@ -33,7 +33,7 @@ hld_status related_part(char out[MAX_PART_NAME], archive *package, const char *s
     snprintf(list, sizeof list, "%.*s_rels/%s.rels", (int)search.folder.n, source, file);
     *out = '\0';
     if (archive_find(package, list) != NO_MEMBER)
-        TRY(xml_read_part(package, list, &(xml_handler){on_relationship, NULL, NULL, &search},
+        TRY(xml_read_part(package, list, &(xml_handler){on_relationship, nullptr, nullptr, &search},
                           err));
     if (archive_find(package, out) == NO_MEMBER)
         *out = '\0';
@@ -55,7 +55,7 @@ static hld_status refuse(const char *what, const char *remedy, hld_error *err)
 
 static hld_status recognise_by_media_type(package_kind *out, archive *a, hld_error *err)
 {
-    buffer type = {0};
+    buffer type = {};
     hld_status status = archive_load(&type, a, "mimetype", err);
     if (status == HLD_OK && strstr(buffer_string(&type), "opendocument.text"))
         *out = PACKAGE_ODT;

@@ -177,10 +177,11 @@ static hld_status explain_failure(const conversion *c, hld_error *err)
 
 hld_status read_pdf(prose *out, slice bytes, hld_error *err)
 {
-    static const char *const arguments[] = {"pdftotext", "-tsv", "-enc", "UTF-8", "-", "-", NULL};
+    static const char *const arguments[] = {"pdftotext", "-tsv", "-enc", "UTF-8",
+                                            "-",         "-",    nullptr};
     TRY(unicode_prepare(err));
     conversion c;
-    pdf_pages pages = {0};
+    pdf_pages pages = {};
     hld_status status = run_converter(&c, arguments, "poppler-utils", bytes, err);
     if (status == HLD_OK && (!c.succeeded || c.output.n == 0))
         status = explain_failure(&c, err);

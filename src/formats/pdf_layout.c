@@ -82,7 +82,7 @@ static void mark_margin(pdf_fragment *outermost, size_t n, ptrdiff_t step, float
     size_t n_lines = 1, n_marked = 0;
     for (size_t i = 0; i < n && n_lines <= MOST_HEAD_LINES; i++) {
         const pdf_fragment *f = outermost + step * (ptrdiff_t)i,
-                           *next = i + 1 < n ? f + step : NULL;
+                           *next = i + 1 < n ? f + step : nullptr;
         if ((step > 0 ? f->top : page_height - f->top - f->height) > MARGIN_SHARE * page_height)
             break;
         if (next && share_a_line(f, next))
@@ -107,7 +107,7 @@ static bool recurs(const hash_list *heads, const hash_list *twice, const pdf_pag
 static bool drop_running_heads(pdf_pages *pages)
 {
     pdf_fragment *all = pages->fragments.at;
-    hash_list heads = {0}, twice = {0};
+    hash_list heads = {}, twice = {};
     bool ok = true;
     for (size_t i = 0; i < pages->fragments.n; i++)
         ok = ok && (!all[i].is_running_head || array_push(&heads, hash_head(pages, &all[i], 0)));
@@ -130,7 +130,7 @@ static long leading_number(const pdf_pages *pages, const pdf_fragment *f)
 {
     const char *text = fragment_text(pages, f).at;
     size_t n = strspn(text, "0123456789");
-    return n <= MOST_NUMBER_DIGITS && is_blank(text[n]) ? strtol(text, NULL, 10) : 0;
+    return n <= MOST_NUMBER_DIGITS && is_blank(text[n]) ? strtol(text, nullptr, 10) : 0;
 }
 
 static long number_before(const pdf_pages *pages, const pdf_fragment *f, float margin)

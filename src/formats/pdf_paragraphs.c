@@ -92,7 +92,7 @@ static float commonest(const size_t counts[N_STEPS])
 
 static void measure_type(typeset *t)
 {
-    size_t heights[N_STEPS] = {0}, pitches[N_STEPS] = {0};
+    size_t heights[N_STEPS] = {}, pitches[N_STEPS] = {};
     for (size_t i = 0; i < t->lines.n; i++) {
         const line *l = &t->lines.at[i];
         heights[step_of(l->height)] += l->n_words;
@@ -208,7 +208,7 @@ static const word_break *break_after(typeset *t, const line *l)
     while (t->next_break < n && breaks[t->next_break].after_hyphen < end)
         t->next_break++;
     return t->next_break < n && breaks[t->next_break].after_hyphen == end ? &breaks[t->next_break]
-                                                                          : NULL;
+                                                                          : nullptr;
 }
 
 /* `opening` is the first line of the paragraph that `before` is in. */
@@ -264,7 +264,7 @@ static void add_line(typeset *t, const line *l, const word_break *b)
 
 static void add_lines(typeset *t, bool notes)
 {
-    const line *opening = NULL, *before = NULL;
+    const line *opening = nullptr, *before = nullptr;
     bool mid_word = false;
     for (size_t i = 0; i < t->lines.n; i++) {
         const line *l = &t->lines.at[i];
@@ -289,7 +289,7 @@ static void add_lines(typeset *t, bool notes)
             add_row(t, l);
         else
             add_line(t, l, b);
-        mid_word = b != NULL;
+        mid_word = b != nullptr;
         before = l;
     }
     prose_end_block(t->out);

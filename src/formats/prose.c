@@ -158,7 +158,7 @@ static bool calls_for_answer(const prose *p, const prose_block *block)
 /* Indents count from the median one, so an essay that is set in throughout is no quotation. */
 static void recognise_quotations(prose *p)
 {
-    size_t bytes[N_INDENT_STEPS] = {0}, total = 0, median = 0;
+    size_t bytes[N_INDENT_STEPS] = {}, total = 0, median = 0;
     for (size_t i = 0; i < p->blocks.n; i++) {
         const prose_block *block = &p->blocks.at[i];
         double step = MIN(MAX(block->style.indent / INDENT_STEP, 0), N_INDENT_STEPS - 1);
@@ -250,7 +250,7 @@ static const prose_block *write_paragraph(buffer *out, const prose *p, const pro
 
 static void write_body(buffer *out, const prose *p)
 {
-    const block_style *before = NULL;
+    const block_style *before = nullptr;
     for (size_t i = 0; i < p->blocks.n;) {
         const prose_block *block = &p->blocks.at[i];
         const block_style *style = &block->style;

@@ -15,7 +15,7 @@
 
 /* Where the reader is in one file. */
 typedef struct {
-    /* Its stream is NULL between files. Its fault is what ended the stream early, and is reported
+    /* Its stream is null between files. Its fault is what ended the stream early, and is reported
      * after the rows before it. */
     input_file input;
     file_layout layout;
@@ -50,7 +50,7 @@ record_reader *record_reader_new(const hld_job *job, bool digests)
     record_reader *reader = calloc(1, sizeof *reader);
     if (!reader || !(reader->inputs = input_list_new(job, digests))) {
         free(reader);
-        return NULL;
+        return nullptr;
     }
     reader->text_field = options_or_defaults(job->options)->text_field;
     reader->digests = digests;
@@ -119,7 +119,7 @@ static void close_file(record_batch *batch, record_reader *r)
     if (f->input.fault.code != HLD_OK)
         add_fault(batch, r, f->input.fault.message);
     table_reader_free(&r->table);
-    f->input.stream = NULL;
+    f->input.stream = nullptr;
 }
 
 /* False after the last input. */
@@ -147,7 +147,7 @@ static void advance(record_reader *r, size_t end)
 {
     file_state *f = &r->file;
     const char *at = r->pending.at + f->start, *stop = r->pending.at + end;
-    for (; (at = memchr(at, '\n', (size_t)(stop - at))) != NULL; at++)
+    for (; (at = memchr(at, '\n', (size_t)(stop - at))) != nullptr; at++)
         f->line++;
     f->start = f->scanned = end;
 }
@@ -159,7 +159,7 @@ static void add_row(record_batch *batch, record_reader *r, size_t end)
     if (row.n > 0 && !f->oversized)
         add_record(batch, r, RECORD_JSON, row);
     f->oversized = false;
-    f->splitter = (json_splitter){0};
+    f->splitter = (json_splitter){};
     advance(r, end);
 }
 

@@ -36,7 +36,7 @@ void record_batch_free(record_batch *batch);
 
 typedef struct record_reader record_reader;
 
-/* Reads the job's inputs, then its files. NULL when out of memory. The job must outlive it. */
+/* Reads the job's inputs, then its files. Null when out of memory. The job must outlive it. */
 record_reader *record_reader_new(const hld_job *job, bool digests);
 void record_reader_free(record_reader *reader);
 

@@ -74,7 +74,7 @@ static font font_in_use(const rtf *r)
     for (size_t i = 0; i < r->fonts.n; i++)
         if (r->fonts.at[i].number == r->groups[r->depth].font)
             return r->fonts.at[i];
-    return (font){0};
+    return (font){};
 }
 
 static bool shows_text(const group *g)
@@ -91,7 +91,7 @@ static void add_text(rtf *r, slice text)
 /* A font's or a style's name ends at a semicolon. */
 static void take_name(rtf *r, slice name)
 {
-    text_style style = {0};
+    text_style style = {};
     name = slice_take(&name, ';');
     if (r->groups[r->depth].to == TO_STYLES && *r->style_id) {
         style_set_kind_by_name(style_named(&r->sheet, r->style_id), name);
@@ -115,7 +115,7 @@ static void end_run(rtf *r)
         char encoding[32];
         long page = font_in_use(r).code_page;
         snprintf(encoding, sizeof encoding, "windows-%ld", page ? page : r->code_page);
-        if (transcode_all(&r->text, run, encoding, NULL) != HLD_OK) {
+        if (transcode_all(&r->text, run, encoding, nullptr) != HLD_OK) {
             r->text.n = 0;
             for (size_t i = 0; i < run.n; i++)
                 utf8_append(&r->text, is_ascii(run.at[i]) ? run.at[i] : REPLACEMENT_CHARACTER);
@@ -205,7 +205,7 @@ static void take_formatting(rtf *r, group *g, slice word, long parameter)
         g->font = r->default_font;
         g->hidden = g->deleted = false;
     } else if (slice_is(word, "pard")) {
-        g->paragraph = (text_style){0};
+        g->paragraph = (text_style){};
         g->in_table = false;
     } else if (slice_is(word, "s")) {
         char id[sizeof r->style_id];
@@ -287,7 +287,7 @@ static void take_control_symbol(rtf *r)
     if (symbol == '\'' && r->rest.n >= 2) {
         char digits[] = {r->rest.at[0], r->rest.at[1], '\0'};
         slice_cut(&r->rest, 2);
-        add_byte(r, (char)strtol(digits, NULL, 16));
+        add_byte(r, (char)strtol(digits, nullptr, 16));
     } else if (symbol == '\n' || symbol == '\r') {
         end_run(r);
         end_paragraph(r, false);

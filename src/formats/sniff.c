@@ -144,7 +144,7 @@ static char take_mark(slice *rest)
 /* Whether the first value of an array is a whole string, and not the start of a sentence. */
 static bool holds_strings(slice after_bracket)
 {
-    json_splitter splitter = {0};
+    json_splitter splitter = {};
     size_t end = 0;
     if (!json_value_ends(&splitter, after_bracket, &end))
         return false;
@@ -158,7 +158,7 @@ static bool holds_strings(slice after_bracket)
 /* Whether an object goes on after its first line, rather than being a row that is broken. */
 static file_layout layout_of_objects(slice start, bool named_json, bool whole)
 {
-    json_splitter splitter = {0};
+    json_splitter splitter = {};
     size_t end = 0;
     slice rest = start, line = slice_trim(slice_take(&rest, '\n'));
     if (json_value_ends(&splitter, line, &end))

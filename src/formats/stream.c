@@ -118,7 +118,7 @@ static hld_status start(input_stream *s, hld_error *err)
 
 hld_status stream_open(input_stream **out, const stream_source *source, hld_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     input_stream *s = malloc(sizeof *s + CHUNK_SIZE);
     if (!s)
         return fail_memory(err);
@@ -188,7 +188,7 @@ static void mend_line_endings(input_stream *s, char *bytes, size_t n)
         const char *feed = memchr(bytes, '\n', n);
         /* One before the feed or at the very end may be half of a pair. */
         size_t reach = feed ? (size_t)(feed - bytes) : n;
-        const char *first = reach > 1 ? memchr(bytes, '\r', reach - 1) : NULL;
+        const char *first = reach > 1 ? memchr(bytes, '\r', reach - 1) : nullptr;
         s->endings = first && (!feed || first + 2 < feed) ? ENDINGS_BARE_RETURNS
                      : feed                               ? ENDINGS_KEPT
                                                           : ENDINGS_UNKNOWN;

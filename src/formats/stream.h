@@ -21,7 +21,7 @@ typedef struct {
     void *context;
     slice bytes;
 
-    const char *encoding; /* NULL for UTF-8. A byte-order mark overrules it. */
+    const char *encoding; /* Null for UTF-8. A byte-order mark overrules it. */
     bool digest;
 } stream_source;
 

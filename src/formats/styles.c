@@ -13,7 +13,7 @@ text_style *style_named(style_sheet *sheet, const char *id)
 {
     uint32_t number;
     if (sheet->failed || !string_set_add(&sheet->ids, slice_of(id), &number) ||
-        (number == sheet->styles.n && !array_push(&sheet->styles, (text_style){0}))) {
+        (number == sheet->styles.n && !array_push(&sheet->styles, (text_style){}))) {
         sheet->failed = true;
         return &sheet->spare;
     }
@@ -40,7 +40,7 @@ void style_apply(text_style *style, style_sheet *sheet, const char *id)
         style->monospace = takes & SETS_FONT ? from->monospace : style->monospace;
         style->hidden = takes & SETS_HIDDEN ? from->hidden : style->hidden;
         taken |= takes;
-        from = from->parent ? &sheet->styles.at[from->parent - 1] : NULL;
+        from = from->parent ? &sheet->styles.at[from->parent - 1] : nullptr;
     }
 }
 
@@ -48,7 +48,7 @@ void style_sheet_free(style_sheet *sheet)
 {
     string_set_free(&sheet->ids);
     free(sheet->styles.at);
-    *sheet = (style_sheet){0};
+    *sheet = (style_sheet){};
 }
 
 void style_set_kind(text_style *style, block_kind kind, unsigned level)

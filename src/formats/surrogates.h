@@ -3,7 +3,6 @@
 #ifndef HLD_FORMATS_SURROGATES_H
 #define HLD_FORMATS_SURROGATES_H
 
-#include <stdbool.h>
 #include <string.h>
 
 #define JSON_ESCAPE_SIZE (sizeof "\\uD800" - 1)

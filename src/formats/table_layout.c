@@ -49,7 +49,7 @@ static size_t most_words(const csv_rows *rows, const csv_row *row)
  * data, "Text" is a value like any other. */
 static const csv_row *find_named_header(const csv_rows *rows, const char *name)
 {
-    const csv_row *found = NULL;
+    const csv_row *found = nullptr;
     size_t fullest = 0;
     for (size_t i = 0, column; i < MIN(rows->rows.n, MOST_ROWS_ABOVE_HEADER); i++) {
         const csv_row *row = &rows->rows.at[i];
@@ -125,7 +125,7 @@ typedef struct {
 static void measure_columns(column_measures *columns, const csv_rows *rows)
 {
     size_t least_filled = MIN(widest_row(rows), 2);
-    string_set seen = {0};
+    string_set seen = {};
     bool is_first = true;
     for (size_t i = 0; i < rows->rows.n; i++) {
         const csv_row *row = &rows->rows.at[i];
@@ -175,11 +175,11 @@ static bool most_rows_are_fuller(const csv_rows *rows, size_t first, size_t n_fi
     return 2 * n > rows->rows.n - first;
 }
 
-/* The first of the fullest rows above the first text; NULL if the texts start at once. A survey's
+/* The first of the fullest rows above the first text; null if the texts start at once. A survey's
  * header may be a whole question, so only a length near the usual one marks a text. */
 static const csv_row *find_unnamed_header(const csv_rows *rows, size_t column, double usual_words)
 {
-    const csv_row *found = NULL;
+    const csv_row *found = nullptr;
     size_t least_filled = MIN(widest_row(rows), 2), best = 0;
     for (size_t i = 0; i < MIN(rows->rows.n, MOST_ROWS_ABOVE_HEADER); i++) {
         const csv_row *row = &rows->rows.at[i];
@@ -205,7 +205,7 @@ static const csv_row *find_unnamed_header(const csv_rows *rows, size_t column, d
 /* A column with no name, or with one that is taken, goes by its number. */
 static void name_columns(table_layout *layout, const csv_rows *rows, const csv_row *header)
 {
-    slice cells = header ? csv_row_cells(rows, header) : (slice){0};
+    slice cells = header ? csv_row_cells(rows, header) : (slice){};
     layout->first_row = header ? header->number + 1 : 0;
     layout->n_columns = header ? header->n_cells : 0;
     for (size_t i = 0; layout->is_sheet && i < rows->rows.n; i++)
@@ -215,7 +215,7 @@ static void name_columns(table_layout *layout, const csv_rows *rows, const csv_r
             layout->first_row = rows->rows.at[i].number;
         layout->n_columns = layout->n_columns > 1 ? layout->n_columns : rows->rows.at[i].n_cells;
     }
-    string_set taken = {0};
+    string_set taken = {};
     for (size_t i = 0; i < layout->n_columns; i++) {
         slice name = slice_trim(slice_take(&cells, '\0'));
         size_t n_taken = string_set_count(&taken);
@@ -231,7 +231,7 @@ static void name_columns(table_layout *layout, const csv_rows *rows, const csv_r
 
 static hld_status fail_no_column(table_layout *layout, const char *name, hld_error *err)
 {
-    buffer list = {0};
+    buffer list = {};
     for (slice rest = buffer_slice(&layout->names); rest.n > 0 && list.n < MAX_LISTED_BYTES;)
         buffer_printf(&list, "%s\"%.60s\"", list.n ? ", " : "", slice_take(&rest, '\0').at);
     set_error(err, HLD_ERR_INPUT, "no column \"%s\" (the table has %s); name one with --text-field",
@@ -253,10 +253,10 @@ static hld_status fail_rivals(const table_layout *layout, const size_t columns[2
 static hld_status choose_columns(table_layout *layout, const csv_rows *rows, const char *name,
                                  hld_error *err)
 {
-    column_measures measures[MOST_COLUMNS] = {0};
-    size_t columns[2] = {0}, n_prose = 0;
+    column_measures measures[MOST_COLUMNS] = {};
+    size_t columns[2] = {}, n_prose = 0;
     const csv_row *header = find_named_header(rows, name);
-    bool is_named = header != NULL;
+    bool is_named = header != nullptr;
     if (!is_named) {
         measure_columns(measures, rows);
         n_prose = find_prose_columns(columns, measures);
@@ -267,7 +267,7 @@ static hld_status choose_columns(table_layout *layout, const csv_rows *rows, con
     if (layout->names.failed)
         return fail_memory(err);
     for (slice rest = buffer_slice(&layout->names); rest.n > 0;)
-        if (check_utf8(slice_take(&rest, '\0'), NULL) != HLD_OK)
+        if (check_utf8(slice_take(&rest, '\0'), nullptr) != HLD_OK)
             return fail(err, HLD_ERR_INPUT,
                         "the table is not in UTF-8; save it as \"CSV UTF-8\", or name its "
                         "encoding with --encoding");
@@ -278,7 +278,7 @@ static hld_status choose_columns(table_layout *layout, const csv_rows *rows, con
     if (count_named(&layout->text_column, buffer_slice(&layout->names), name) > 0)
         return HLD_OK;
     if (n_prose == 0 || columns[0] >= layout->n_columns ||
-        strcmp(name, options_or_defaults(NULL)->text_field) != 0)
+        strcmp(name, options_or_defaults(nullptr)->text_field) != 0)
         return fail_no_column(layout, name, err);
     layout->text_column = columns[0];
     return n_prose > 1 ? fail_rivals(layout, columns, err) : HLD_OK;

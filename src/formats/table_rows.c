@@ -31,7 +31,7 @@ static hld_status feed(table_reader *t, buffer *pending, bool ended, bool whole,
 void table_feed(table_reader *t, buffer *pending, bool ended, const char *text_field,
                 hld_error *fault)
 {
-    feed(t, pending, ended, ended && !fault->code, text_field, fault->code ? NULL : fault);
+    feed(t, pending, ended, ended && !fault->code, text_field, fault->code ? nullptr : fault);
 }
 
 /* As where several files were joined. The first name may have a byte-order mark. */
@@ -77,5 +77,5 @@ void table_reader_free(table_reader *t)
     if (t->started)
         csv_rows_free(&t->rows);
     buffer_free(&t->layout.names);
-    *t = (table_reader){0};
+    *t = (table_reader){};
 }

@@ -29,7 +29,7 @@ static bool is_standard_output(const struct stat *file)
 
 static const char *next_in_folder(FTS *folder, hld_error *fault)
 {
-    for (FTSENT *entry; (entry = fts_read(folder)) != NULL;) {
+    for (FTSENT *entry; (entry = fts_read(folder)) != nullptr;) {
         if (entry->fts_level > FTS_ROOTLEVEL && is_litter(slice_of(entry->fts_name))) {
             fts_set(folder, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_F && is_standard_output(entry->fts_statp)) {
@@ -42,7 +42,7 @@ static const char *next_in_folder(FTS *folder, hld_error *fault)
             return entry->fts_path; /* Opening the last two will say what is wrong. */
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static const char *take_input(input_walk *walk)
@@ -57,7 +57,7 @@ const char *walk_next(input_walk *walk, hld_error *fault)
     fault->code = HLD_OK;
     while (walk->n_inputs > 0) {
         if (!walk->folder) {
-            char *roots[] = {(char *)walk->inputs[0], NULL};
+            char *roots[] = {(char *)walk->inputs[0], nullptr};
             struct stat info;
             bool exists = strcmp(roots[0], "-") != 0 && stat(roots[0], &info) == 0;
             if (exists && is_standard_output(&info))
@@ -82,21 +82,21 @@ const char *walk_next(input_walk *walk, hld_error *fault)
             return path;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 void walk_close(input_walk *walk)
 {
     if (walk->folder)
         fts_close(walk->folder);
-    walk->folder = NULL;
+    walk->folder = nullptr;
 }
 
 /* Moves to the next file that can be examined; false after the last. */
 static bool examine_next(struct stat *info, input_walk *walk)
 {
     hld_error fault;
-    for (const char *path; (path = walk_next(walk, &fault)) != NULL;)
+    for (const char *path; (path = walk_next(walk, &fault)) != nullptr;)
         if (!fault.code && (strcmp(path, "-") ? stat(path, info) : fstat(STDIN_FILENO, info)) == 0)
             return true;
     return false;

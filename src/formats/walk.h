@@ -15,7 +15,7 @@ typedef struct {
     bool found_in_folder;
 } input_walk;
 
-/* The next path, which lasts until the next call, or NULL after the last. `fault->code` is not
+/* The next path, which lasts until the next call, or null after the last. `fault->code` is not
  * HLD_OK where the path is a folder that cannot be listed or holds no files. */
 const char *walk_next(input_walk *walk, hld_error *fault);
 

@@ -81,7 +81,7 @@ static bool on_start(void *context, const char *name, const char **attributes)
         book->cell_column = column_of(xml_attribute(attributes, "r"), book->cell_column);
     } else if (xml_is(name, "row") && book->csv) {
         /* Blank rows are kept, so that a message can give the number that Excel shows. */
-        size_t number = strtoul(xml_attribute(attributes, "r"), NULL, 10);
+        size_t number = strtoul(xml_attribute(attributes, "r"), nullptr, 10);
         for (; book->row + 1 < MIN(number, MAX_ROWS); book->row++)
             buffer_putc(book->csv, '\n');
         book->column = book->next_column = book->cell_column = 0;
@@ -94,7 +94,7 @@ static int32_t escaped_character(const char *at)
 {
     if (at[1] != 'x' || strspn(at + 2, "0123456789ABCDEFabcdef") != 4 || at[6] != '_')
         return 0;
-    long code_point = strtol(at + 2, NULL, 16);
+    long code_point = strtol(at + 2, nullptr, 16);
     return code_point >= 0xD800 && code_point < 0xE000 ? 0 : (int32_t)code_point;
 }
 
@@ -102,7 +102,7 @@ static void add_cell(workbook *book)
 {
     const char *text = buffer_string(&book->value);
     if (book->is_shared && *text)
-        text = string_at(&book->shared, strtoul(text, NULL, 10));
+        text = string_at(&book->shared, strtoul(text, nullptr, 10));
     if (book->is_boolean && *text)
         text = *text == '1' ? "TRUE" : "FALSE";
     buffer *csv = book->csv;
@@ -143,7 +143,7 @@ static hld_status read_workbook(workbook *book, hld_error *err)
     char strings[MAX_PART_NAME];
     TRY(related_part(book->part, book->package, "", "officeDocument", err));
     TRY(xml_read_part(book->package, *book->part ? book->part : "a workbook",
-                      &(xml_handler){start_in_workbook, NULL, NULL, book}, err));
+                      &(xml_handler){start_in_workbook, nullptr, nullptr, book}, err));
     if (workbook_count(book) > MAX_SHEETS)
         return fail(err, HLD_ERR_INPUT, "a workbook of over %d sheets; split it", MAX_SHEETS);
     TRY(related_part(strings, book->package, book->part, "sharedStrings", err));
@@ -162,7 +162,7 @@ hld_status workbook_open(workbook **out, archive *package, hld_error *err)
     hld_status status = read_workbook(*out, err);
     if (status != HLD_OK) {
         workbook_close(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }

@@ -60,18 +60,15 @@ static void on_text(void *context, const char *text, int n)
 }
 
 /* No word processor writes these, and they can swell a small file without bound. */
-static void on_entity(void *context, const char *name, int is_parameter, const char *value, int n,
-                      const char *base, const char *system_id, const char *public_id,
-                      const char *notation)
+static void on_entity(void *context, const char *, int, const char *, int, const char *,
+                      const char *, const char *, const char *)
 {
-    (void)name, (void)is_parameter, (void)value, (void)n, (void)base;
-    (void)system_id, (void)public_id, (void)notation;
     refuse(context, "it declares entities");
 }
 
 static hld_status parse(slice bytes, const char *part, const xml_handler *handler, hld_error *err)
 {
-    xml_walk w = {.handler = handler, .parser = XML_ParserCreate(NULL)};
+    xml_walk w = {.handler = handler, .parser = XML_ParserCreate(nullptr)};
     if (!w.parser)
         return fail_memory(err);
     XML_SetUserData(w.parser, &w);
@@ -89,7 +86,7 @@ static hld_status parse(slice bytes, const char *part, const xml_handler *handle
 hld_status xml_read_part(archive *package, const char *part, const xml_handler *handler,
                          hld_error *err)
 {
-    buffer bytes = {0};
+    buffer bytes = {};
     hld_status status = archive_load(&bytes, package, part, err);
     if (status == HLD_OK)
         status = parse(buffer_slice(&bytes), part, handler, err);

@@ -12,7 +12,7 @@
 typedef struct {
     /* False passes over the element: nothing more is heard of it. */
     bool (*start)(void *context, const char *name, const char **attributes);
-    void (*end)(void *context, const char *name); /* May be NULL, */
+    void (*end)(void *context, const char *name); /* May be null, */
     void (*text)(void *context, slice text);      /* and so may this. */
     void *context;
 } xml_handler;

@@ -31,7 +31,7 @@ static hld_status annotate_document(void *context, buffer *out, size_t worker, c
     analysis *a = (analysis *)context + worker;
     TRY(analysis_start(a, doc->text, err));
     size_t number = 0;
-    for (passage *p; (p = analysis_next(a)) != NULL;) {
+    for (passage *p; (p = analysis_next(a)) != nullptr;) {
         for (size_t i = 0; i < p->n; i++) {
             if (number == 0) {
                 buffer_puts(out, "# newdoc id = ");
@@ -66,7 +66,7 @@ hld_status hld_annotate(const hld_model *model, hld_job *caller, hld_error *err)
     const void *with_spacy;
     if (options_or_defaults(caller->options)->syntax) {
         TRY(pretrained_export(&with_spacy, "hld_pretrained_annotate", err));
-        return job_run(*(const job_function *)with_spacy, WRITES_RESULTS, NULL, caller, err);
+        return job_run(*(const job_function *)with_spacy, WRITES_RESULTS, nullptr, caller, err);
     }
     if (!chain_label(&model->annotators, STREAM_TAG, 0))
         return fail(err, HLD_ERR_ARGUMENT,

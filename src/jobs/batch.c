@@ -30,7 +30,7 @@ hld_status hld_batch_new(const hld_model *model, const hld_options *options, hld
     hld_options settings = *options_or_defaults(options);
     settings.explain = false;
     hld_batch *batch = calloc(1, sizeof *batch);
-    *out = NULL;
+    *out = nullptr;
     if (!batch)
         return fail_memory(err);
     batch->n_workers = settings.threads > 0 ? (size_t)settings.threads : available_cores();
@@ -68,14 +68,14 @@ void hld_batch_free(hld_batch *batch)
     free(batch);
 }
 
-/* NULL where there is nothing to copy. Running out of memory sets `*failed`. */
+/* Null where there is nothing to copy. Running out of memory sets `*failed`. */
 static void *copy_of(const void *bytes, size_t size, bool *failed)
 {
     if (!bytes || size == 0)
-        return NULL;
+        return nullptr;
     void *copy = malloc(size);
     *failed |= !copy;
-    return copy ? memcpy(copy, bytes, size) : NULL;
+    return copy ? memcpy(copy, bytes, size) : nullptr;
 }
 
 /* Copies a result, with the parts that its scorer is about to reuse. */
@@ -131,7 +131,7 @@ static hld_status score_rows(void *context, size_t worker, hld_error *err)
 hld_status hld_batch_score(hld_batch *batch, const hld_text *texts, size_t n_texts,
                            const hld_sink *sink, const hld_result **out, hld_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     clear_results(batch);
     if (n_texts == 0)
         return HLD_OK;

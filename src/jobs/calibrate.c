@@ -28,11 +28,11 @@ typedef struct {
 
 static void add_scores(buffer *out, piece_walk *walk, uint64_t source)
 {
-    for (passage *p; (p = next_piece(walk)) != NULL;) {
+    for (passage *p; (p = next_piece(walk)) != nullptr;) {
         double parts[MAX_LEVELS];
         const calibration_score scored = {
             .words = (double)count_words(p->tokens, p->n),
-            .score = score_passage(parts, NULL, walk->analysis->model, p, 0),
+            .score = score_passage(parts, nullptr, walk->analysis->model, p, 0),
             .source = source,
             .excerpt = walk->at_excerpt};
         buffer_add(out, &scored, sizeof scored);
@@ -122,7 +122,7 @@ static hld_status refit(model_writer *writer, calibrating *c, const hld_model *m
 
 static hld_status calibrate(job *j, const hld_model *model, hld_error *err)
 {
-    model_writer writer = {0};
+    model_writer writer = {};
     calibrating c = {.job = j, .analyses = analyses_new(model, j->n_workers)};
     hld_status status = c.analyses ? refit(&writer, &c, model, err) : fail_memory(err);
     model_writer_free(&writer);

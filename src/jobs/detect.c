@@ -78,7 +78,7 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
     const hld_result *result;
     TRY(scorers_score(&result, &d->scorers, worker, doc->text, err));
     atomic_fetch_add_explicit(&d->n_with_verdict[result->verdict], 1, memory_order_relaxed);
-    add_outcome(out, d, doc, result, NULL);
+    add_outcome(out, d, doc, result, nullptr);
     return HLD_OK;
 }
 
@@ -87,7 +87,7 @@ static void report_fault(void *context, buffer *out, const document *doc, const 
     detection *d = context;
     if (!atomic_exchange(&d->has_fault, true))
         set_error(&d->some_fault, HLD_ERR_INPUT, "%s: %s", doc->path, fault);
-    add_outcome(out, d, doc, NULL, fault);
+    add_outcome(out, d, doc, nullptr, fault);
 }
 
 static hld_status collect_with_report(void *context, slice bytes, hld_error *err)
@@ -195,7 +195,7 @@ static hld_status detect(job *j, const hld_model *model, hld_error *err)
 {
     hld_options scoring = *j->options;
     detection d = {.job = j, .scorers = {.model = model, .options = &scoring}};
-    buffer header = {0};
+    buffer header = {};
     TRY(plan(&d, model, err));
     scoring.explain |= d.reporting;
     add_result_header(&header, &d.style);
@@ -206,7 +206,7 @@ static hld_status detect(job *j, const hld_model *model, hld_error *err)
                                       .digests = d.reporting,
                                       .process = score_document,
                                       .process_fault = report_fault,
-                                      .collect = d.reporting ? collect_with_report : NULL};
+                                      .collect = d.reporting ? collect_with_report : nullptr};
     hld_status status = for_each_document(j, &handler, err);
     scorers_free(&d.scorers);
     if (status == HLD_OK)

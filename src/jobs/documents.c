@@ -82,7 +82,7 @@ static void reset_slot(slot *s)
     record_batch_free(&s->batch);
     buffer_free(&s->out);
     buffer_free(&s->notes);
-    *s = (slot){0};
+    *s = (slot){};
 }
 
 static hld_status write_batch(void *context, size_t index, hld_error *err)
@@ -93,7 +93,7 @@ static hld_status write_batch(void *context, size_t index, hld_error *err)
     /* At once, so that a long run with a mistyped name can be stopped. */
     const char *id_field = r->job->options->id_field;
     if (s->n_without_id > 0 && !r->told_of_ids &&
-        strcmp(id_field, options_or_defaults(NULL)->id_field) != 0) {
+        strcmp(id_field, options_or_defaults(nullptr)->id_field) != 0) {
         r->told_of_ids = true;
         job_note(r->job, "Some rows have no field \"%s\" (--id-field), and are named FILE:ROW.",
                  id_field);
@@ -161,7 +161,7 @@ hld_status read_ignored_text(buffer *out, const hld_options *options, hld_error 
 {
     const hld_job source = {.inputs = &options->ignore, .n_inputs = 1, .options = options};
     record_reader *reader = record_reader_new(&source, false);
-    record_batch batch = {0};
+    record_batch batch = {};
     document doc = {.text_field = options->text_field, .id_field = options->id_field};
     hld_error cause;
     hld_status status = reader ? read_records(&batch, reader, &cause) : fail_memory(&cause);

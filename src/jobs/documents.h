@@ -15,10 +15,10 @@ typedef struct {
     hld_status (*process)(void *context, buffer *out, size_t worker, const document *doc,
                           hld_error *err);
 
-    /* Appends what stands for an unreadable document. With NULL, the sink is told instead. */
+    /* Appends what stands for an unreadable document. With null, the sink is told instead. */
     void (*process_fault)(void *context, buffer *out, const document *doc, const char *fault);
 
-    /* Takes what a batch of documents gave. With NULL, that is written to the job's output. */
+    /* Takes what a batch of documents gave. With null, that is written to the job's output. */
     hld_status (*collect)(void *context, slice bytes, hld_error *err);
 } document_handler;
 

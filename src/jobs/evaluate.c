@@ -93,7 +93,7 @@ static hld_status collect(void *context, slice bytes, hld_error *err)
 {
     evaluation *e = context;
     while (bytes.n > 0) {
-        row r = {.values = {0}};
+        row r = {.values = {}};
         slice_read(&r.outcome, &bytes, sizeof r.outcome);
         if (!string_set_add(&e->groups, slice_cut(&bytes, sizeof(uint64_t)), &r.outcome.group))
             return fail_memory(err);
@@ -182,7 +182,7 @@ static hld_status write_measures(evaluation *e, output_format format, hld_error 
             lines[i].value = slice_trim(string_set_get(&e->values[s->field], s->value));
         }
     }
-    buffer out = {0};
+    buffer out = {};
     const measures_context context = {hld_model_id(e->scorers.model), e->job->options->fpr};
     (format == FORMAT_JSONL ? add_measures_json : add_measures_table)(&out, &context, lines,
                                                                       e->subsets.n);

@@ -89,9 +89,8 @@ static hld_status extract_document(void *context, buffer *out, size_t worker, co
     return HLD_OK;
 }
 
-static hld_status extract(job *j, const hld_model *model, hld_error *err)
+static hld_status extract(job *j, const hld_model *, hld_error *err)
 {
-    (void)model;
     extraction x = {.job = j};
     TRY(job_format(&x.format, j, FORMAT_CSV, err));
     TRY(unicode_prepare(err));
@@ -112,5 +111,5 @@ static hld_status extract(job *j, const hld_model *model, hld_error *err)
 
 hld_status hld_extract(hld_job *caller, hld_error *err)
 {
-    return job_run(extract, WRITES_RESULTS, NULL, caller, err);
+    return job_run(extract, WRITES_RESULTS, nullptr, caller, err);
 }

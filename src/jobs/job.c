@@ -49,7 +49,7 @@ static hld_status open_destination(destination *d, const job *j, const char *opt
     bool is_model = exists && is_model_file(path);
     bool is_input = exists && is_among_inputs(&old, j->caller->inputs, j->caller->n_inputs);
     for (size_t i = 0; exists && i < COUNT_OF(read_too); i++)
-        is_input |= is_among_inputs(&old, &read_too[i], read_too[i] != NULL);
+        is_input |= is_among_inputs(&old, &read_too[i], read_too[i] != nullptr);
     d->replaces = exists && old.st_size > 0;
     if (is_model && product != WRITES_MODEL)
         return fail(err, HLD_ERR_ARGUMENT, "--%s would replace the model %s; name another file",
@@ -128,11 +128,11 @@ hld_status job_run(job_function work, job_product product, const hld_model *mode
     hld_error unwanted;
     err = err ? err : &unwanted;
     hld_options options = *options_or_defaults(caller->options);
-    buffer ignored = {0};
+    buffer ignored = {};
     job j = {.caller = caller,
              .options = &options,
              .n_workers = options.threads > 0 ? (size_t)options.threads : available_cores()};
-    pthread_mutex_init(&j.sink_lock, NULL);
+    pthread_mutex_init(&j.sink_lock, nullptr);
     caller->unreadable = 0;
 
     hld_status status = options.encoding ? check_encoding(options.encoding, err) : HLD_OK;
@@ -190,7 +190,7 @@ hld_status job_write_and_free(job *j, buffer *bytes, hld_error *err)
 
 hld_status job_write_model(job *j, const model_writer *writer, hld_error *err)
 {
-    buffer image = {0};
+    buffer image = {};
     image.failed = model_writer_image(&image, writer, err) != HLD_OK;
     return job_write_and_free(j, &image, err);
 }
@@ -215,7 +215,7 @@ void job_tell(job *j, void (*listener)(void *, const char *), const char *format
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    buffer escaped = {0};
+    buffer escaped = {};
     add_terminal_text(&escaped, slice_of(message));
     pthread_mutex_lock(&j->sink_lock);
     listener(j->caller->sink.context, buffer_string(&escaped));
@@ -225,7 +225,7 @@ void job_tell(job *j, void (*listener)(void *, const char *), const char *format
 
 size_t hld_escape(char *out, size_t size, const char *text)
 {
-    buffer escaped = {0};
+    buffer escaped = {};
     add_terminal_text(&escaped, slice_of(text));
     size_t length = (size_t)snprintf(out, size, "%s", buffer_string(&escaped));
     buffer_free(&escaped);

@@ -27,7 +27,7 @@ typedef enum {
 typedef hld_status (*job_function)(job *j, const hld_model *model, hld_error *err);
 
 /* Opens the output before the work, so that a wrong path is found early, and keeps it only if the
- * work succeeds. The work's `err` is never NULL, and its option "ignore-text" also holds the text
+ * work succeeds. The work's `err` is never null, and its option "ignore-text" also holds the text
  * of the file "ignore". */
 hld_status job_run(job_function work, job_product product, const hld_model *model, hld_job *caller,
                    hld_error *err);
@@ -48,8 +48,8 @@ hld_status job_write_model(job *j, const model_writer *writer, hld_error *err);
 hld_status job_progress(job *j, hld_progress progress, hld_error *err);
 
 /* Their messages may quote the input: they are escaped here. */
-__attribute__((format(printf, 3, 4))) void job_tell(job *j, void (*listener)(void *, const char *),
-                                                    const char *format, ...);
+[[gnu::format(printf, 3, 4)]]
+void job_tell(job *j, void (*listener)(void *, const char *), const char *format, ...);
 #define job_note(j, ...) job_tell(j, (j)->caller->sink.note, __VA_ARGS__)
 #define job_fault(j, ...) job_tell(j, (j)->caller->sink.fault, __VA_ARGS__)
 

@@ -40,7 +40,7 @@ static bool read_label(text_label *out, slice word, const hld_options *options)
 /* Only the folder that the file is in: one further up may be named "ai" for any reason. */
 static bool read_folder_label(text_label *out, const char *path, const hld_options *options)
 {
-    slice rest = slice_of(path), folder = {0};
+    slice rest = slice_of(path), folder = {};
     for (slice name = slice_take(&rest, '/'); rest.n > 0; name = slice_take(&rest, '/'))
         folder = name.n > 0 ? name : folder;
     return read_label(out, folder, options);

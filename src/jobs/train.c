@@ -53,7 +53,7 @@ static void tell_how_it_went(training *t)
 static hld_status tell_if_it_flags_little(job *j, slice image, hld_error *err)
 {
     model_file file;
-    calibration c = {0};
+    calibration c = {};
     TRY(model_file_view(&file, image, "the new model", err));
     hld_status status = calibration_open(&c, &file, err);
     size_t words = c.machine.n ? (size_t)c.machine.lengths[c.machine.n - 1] : 0;
@@ -84,9 +84,8 @@ static hld_status build_model(training *t, hld_error *err)
     return HLD_OK;
 }
 
-static hld_status train(job *j, const hld_model *unused, hld_error *err)
+static hld_status train(job *j, const hld_model *, hld_error *err)
 {
-    (void)unused;
     training t = {.job = j, .language = "und"}; /* The code for a language that is not known. */
     hld_status status = build_model(&t, err);
     analyses_free(t.analyses, j->n_workers);
@@ -105,5 +104,5 @@ static hld_status train(job *j, const hld_model *unused, hld_error *err)
 
 hld_status hld_train(hld_job *caller, hld_error *err)
 {
-    return job_run(train, WRITES_MODEL, NULL, caller, err);
+    return job_run(train, WRITES_MODEL, nullptr, caller, err);
 }

@@ -3,9 +3,8 @@
 #include "jobs/training.h"
 #include "train/fit_fast.h"
 
-static void encode(void *context, buffer *out, analysis *a, slice given, training_text text)
+static void encode(void *context, buffer *out, analysis *a, slice, training_text text)
 {
-    (void)given;
     examples_encode(out, context, a, text);
 }
 

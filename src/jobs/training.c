@@ -26,7 +26,7 @@ static hld_status copy_part(training *t, const char *part, const model_file *fro
     return HLD_OK;
 }
 
-/* Takes a part from a model, the default one if `origin` is NULL, or fits it from a data file. */
+/* Takes a part from a model, the default one if `origin` is null, or fits it from a data file. */
 static hld_status add_part(training *t, const char *part, const char *origin, part_fitter fit_part,
                            hld_error *err)
 {
@@ -55,8 +55,8 @@ hld_status training_open(training *t, hld_error *err)
 {
     analyses_free(t->analyses, t->job->n_workers);
     hld_model_close(t->model);
-    t->analyses = NULL;
-    t->model = NULL;
+    t->analyses = nullptr;
+    t->model = nullptr;
     TRY(model_writer_image(&t->image, &t->writer, err));
     TRY(model_open_unfinished(&t->model, buffer_slice(&t->image), t->job->options, err));
     t->analyses = analyses_new(t->model, t->job->n_workers);

@@ -6,7 +6,7 @@
 
 const kernel_set *kernel_set_at(size_t index)
 {
-    const kernel_set *sets[3] = {NULL};
+    const kernel_set *sets[3] = {};
     size_t n = 0;
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw"))
@@ -15,13 +15,13 @@ const kernel_set *kernel_set_at(size_t index)
         sets[n++] = &avx2_kernels;
 #endif
     sets[n++] = &plain_kernels;
-    return index < n ? sets[index] : NULL;
+    return index < n ? sets[index] : nullptr;
 }
 
 hld_status kernels_choose(const kernel_set **out, hld_error *err)
 {
     const char *wanted = getenv("HLD_KERNELS");
-    for (size_t i = 0; (*out = kernel_set_at(i)) != NULL; i++)
+    for (size_t i = 0; (*out = kernel_set_at(i)) != nullptr; i++)
         if (!wanted || !*wanted || strcmp(wanted, (*out)->name) == 0)
             return HLD_OK;
     return fail(err, HLD_ERR_ARGUMENT,

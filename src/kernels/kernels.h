@@ -3,8 +3,6 @@
 #ifndef HLD_KERNELS_KERNELS_H
 #define HLD_KERNELS_KERNELS_H
 
-#include <stdbool.h>
-
 #include "hld.h"
 
 /* Kernels work in blocks of this many items, and may read and write to the end of the last one. */
@@ -44,7 +42,7 @@ typedef struct {
 
 extern const kernel_set plain_kernels, avx2_kernels, avx512_kernels;
 
-/* The sets that this processor can run, fastest first; NULL after the last. */
+/* The sets that this processor can run, fastest first; null after the last. */
 const kernel_set *kernel_set_at(size_t index);
 
 /* The fastest set, or the one that the environment variable HLD_KERNELS names. */

@@ -35,7 +35,7 @@ static void best_labels(uint32_t *labels, const int8_t *table, const uint32_t *r
                         uint32_t row_mask, size_t stride, size_t n_rows, size_t n)
 {
     for (size_t i = 0; i < n; i++) {
-        int8_t sums[ROW_WIDTH] = {0};
+        int8_t sums[ROW_WIDTH] = {};
         for (size_t r = 0; r < n_rows; r++) {
             const int8_t *row = label_row(table, rows[r * stride + i], row_mask);
             for (size_t column = 0; column < ROW_WIDTH; column++)

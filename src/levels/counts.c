@@ -27,9 +27,8 @@ static hld_status open_nodes(count_tables *t, const model_file *file, const char
 }
 
 static hld_status open_counts(void *state, const model_file *file, const char *part,
-                              const kernel_set *kernels, hld_error *err)
+                              const kernel_set *, hld_error *err)
 {
-    (void)kernels;
     count_tables *t = state;
     const char *name;
     double order;
@@ -45,16 +44,16 @@ static hld_status open_counts(void *state, const model_file *file, const char *p
     return open_nodes(t, file, part, err);
 }
 
-/* NULL where neither class has that n-gram. */
+/* Null where neither class has that n-gram. */
 static const count_node *extend(const count_tables *t, const count_node *node, uint32_t symbol)
 {
     size_t n = node ? node[1].children - node->children : 0;
     if (n == 0)
-        return NULL;
+        return nullptr;
     const count_node *child = t->nodes + node->children;
     for (; n > 1; n -= n / 2)
         child += child[n / 2].symbol <= symbol ? n / 2 : 0;
-    return child->symbol == symbol ? child : NULL;
+    return child->symbol == symbol ? child : nullptr;
 }
 
 /* HLD Eq. 4. contexts[j] is the j symbols before this one, and followed[j] those and this one.

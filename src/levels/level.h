@@ -17,7 +17,7 @@ typedef struct {
     hld_status (*open)(void *state, const model_file *file, const char *part,
                        const kernel_set *kernels, hld_error *err);
 
-    /* The passage's score. Unless `evidence` is NULL, also each token's share. evidence: [p->n] */
+    /* The passage's score. Unless `evidence` is null, also each token's share. evidence: [p->n] */
     double (*score)(const void *state, double *evidence, passage *p);
 } level_kind;
 

@@ -36,7 +36,7 @@ static inline uint32_t mask_if_first(stamps met, uint8_t stamp, uint32_t hash)
 
 size_t ngram_slots(passage *p, const ngram_features *features)
 {
-    stamps met = {0};
+    stamps met = {};
     size_t n_distinct = 0;
     templates_hash(p, &features->templates, features->kernels);
     for (size_t t = 0; t < features->templates.n; t++) {
@@ -60,7 +60,7 @@ static tally add_weights(const ngrams *level, const passage *p)
     const int8_t *weights = level->weights;
     const uint32_t slot_mask = level->features.slot_mask;
     const size_t n = p->n;
-    stamps met = {0};
+    stamps met = {};
     tally total = {0, 0};
     for (size_t t = 0; t < level->features.templates.n; t++) {
 #pragma GCC unroll 4
@@ -114,7 +114,7 @@ static double scale_of(const ngrams *level, tally total)
 
 static tally lay_on_tokens(double *evidence, const ngrams *level, const passage *p)
 {
-    double room[STREAM_MARGIN + PASSAGE_CAPACITY + STREAM_MARGIN] = {0};
+    double room[STREAM_MARGIN + PASSAGE_CAPACITY + STREAM_MARGIN] = {};
     double *shares = room + STREAM_MARGIN;
     tally total = {0, 0};
     for (size_t t = 0; t < level->features.templates.n; t++)

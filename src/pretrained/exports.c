@@ -8,8 +8,8 @@
 HLD_API const char hld_pretrained_version[] = HLD_VERSION;
 
 HLD_API const annotator_kind *const hld_pretrained_annotators[] = {&encoder_annotator,
-                                                                   &syntax_annotator, NULL};
-HLD_API const level_kind *const hld_pretrained_levels[] = {&neighbour_level, NULL};
+                                                                   &syntax_annotator, nullptr};
+HLD_API const level_kind *const hld_pretrained_levels[] = {&neighbour_level, nullptr};
 
 HLD_API const training_method hld_pretrained_train_hld = train_published;
 HLD_API const job_function hld_pretrained_pull = pull_model;

@@ -68,7 +68,11 @@ size_t add_terminal_text(buffer *out, slice text)
 
 static const char *entity_for(char c)
 {
-    return c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : c == '"' ? "&quot;" : NULL;
+    return c == '<'   ? "&lt;"
+           : c == '>' ? "&gt;"
+           : c == '&' ? "&amp;"
+           : c == '"' ? "&quot;"
+                      : nullptr;
 }
 
 static void add_html(buffer *out, slice text, bool keep_lines)

@@ -96,8 +96,8 @@ static bool is_taken(slice phrase, const slice *taken, size_t n_taken)
 static slice next_phrase(const slice *taken, size_t n_taken, slice text, const hld_result *r,
                          size_t level, double direction)
 {
-    slice best = {0};
-    double most = 0, window[PHRASE_TOKENS] = {0}, sum = 0;
+    slice best = {};
+    double most = 0, window[PHRASE_TOKENS] = {}, sum = 0;
     for (size_t last = 0; last < r->n_tokens; last++) {
         double evidence = direction * evidence_at(r, level, last);
         sum += evidence - window[last % PHRASE_TOKENS];
@@ -141,5 +141,5 @@ const char *hld_omission_name(hld_omission_kind kind)
                                         [HLD_CODE] = "code",
                                         [HLD_TABLE] = "table",
                                         [HLD_IGNORED] = "ignored"};
-    return (size_t)kind < COUNT_OF(names) ? names[kind] : NULL;
+    return (size_t)kind < COUNT_OF(names) ? names[kind] : nullptr;
 }

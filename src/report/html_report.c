@@ -50,7 +50,7 @@ static void add_name(buffer *out, slice id)
 static void add_csv_line(buffer *out, const result_style *style, const reported_document *doc)
 {
     const result_style as_csv = {.model = style->model, .format = FORMAT_CSV};
-    buffer line = {0};
+    buffer line = {};
     if (doc)
         add_result(&line, &as_csv, doc);
     else
@@ -154,7 +154,7 @@ static void add_title(buffer *out, const html_report *report)
 {
     char date[32] = "";
     struct tm today;
-    if (localtime_r(&(time_t){time(NULL)}, &today))
+    if (localtime_r(&(time_t){time(nullptr)}, &today))
         strftime(date, sizeof date, "%Y-%m-%d", &today);
     buffer_puts(out, "<div class=report><header><div><h1>Check for machine writing</h1>"
                      "<p class=note>");
@@ -237,12 +237,12 @@ static const char after_rows[] =
 hld_status report_write(const html_report *report, report_writer write, void *context,
                         hld_error *err)
 {
-    buffer opening = {0}, closing = {0};
+    buffer opening = {}, closing = {};
     add_head(&opening);
     add_title(&opening, report);
     open_overview(&opening, report);
     buffer_puts(&closing, "<pre class=csv hidden>");
-    add_csv_line(&closing, report->style, NULL);
+    add_csv_line(&closing, report->style, nullptr);
     const slice parts[] = {
         buffer_slice(&opening),           buffer_slice(&report->rows), slice_of(after_rows),
         buffer_slice(&report->details),   buffer_slice(&closing),      buffer_slice(&report->csv),

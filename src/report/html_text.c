@@ -122,7 +122,7 @@ static void add_stretch(writer *w, size_t *omission, size_t start, size_t end)
     while (start < end) {
         while (*omission < r->n_omissions && r->omissions[*omission].end <= start)
             ++*omission;
-        const hld_omission *next = *omission < r->n_omissions ? &r->omissions[*omission] : NULL;
+        const hld_omission *next = *omission < r->n_omissions ? &r->omissions[*omission] : nullptr;
         bool omitted = next && next->start <= start;
         size_t stop = next ? MIN(omitted ? next->end : next->start, end) : end;
         slice block = slice_trim(between(w->text, start, stop));

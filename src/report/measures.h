@@ -6,7 +6,7 @@
 #include "train/metrics.h"
 
 typedef struct {
-    const char *field; /* NULL for all the texts. */
+    const char *field; /* Null for all the texts. */
     slice value;
     const measures *measures;
 } measured_subset;

@@ -13,9 +13,9 @@ hld_status hld_render(const hld_model *model, const hld_result *result, const ch
     TRY(format_named(&format, options->format ? options->format : "table", N_FORMATS, err));
     TRY(choose_style(&style, model, format, options, err));
     const reported_document doc = {.text = {text ? text : "", len},
-                                   .result = isnan(result->score) ? NULL : result,
+                                   .result = isnan(result->score) ? nullptr : result,
                                    .fault = result->reason ? result->reason : "unreadable"};
-    buffer out = {0};
+    buffer out = {};
     if (format == FORMAT_HTML)
         add_html_fragment(&out, &style, &doc);
     else

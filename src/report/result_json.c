@@ -192,7 +192,7 @@ static void open_with_id(const members *m, const reported_document *doc)
 
 void add_result_json(buffer *out, const result_style *style, const reported_document *doc)
 {
-    const members m = {out, NULL, style->model, doc->text};
+    const members m = {out, nullptr, style->model, doc->text};
     open_with_id(&m, doc);
     add_fields(&m, style, doc);
 }
@@ -200,7 +200,7 @@ void add_result_json(buffer *out, const result_style *style, const reported_docu
 void add_result_to_row(buffer *out, const result_style *style, const reported_document *doc,
                        bool is_open)
 {
-    members m = {out, NULL, style->model, doc->text};
+    members m = {out, nullptr, style->model, doc->text};
     if (!is_open) {
         open_with_id(&m, doc);
         if (doc->result)

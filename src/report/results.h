@@ -29,12 +29,12 @@ hld_status choose_style(result_style *out, const hld_model *model, output_format
                         const hld_options *options, hld_error *err);
 
 typedef struct {
-    slice id; /* With `at` NULL, it has none. */
+    slice id; /* With `at` null, it has none. */
     bool id_is_number;
     slice text;
-    const hld_result *result; /* NULL if it could not be read, */
+    const hld_result *result; /* Null if it could not be read, */
     const char *fault;        /* and then this says why. */
-    const char *sha256;       /* In hexadecimal, or NULL: of its file, */
+    const char *sha256;       /* In hexadecimal, or null: of its file, */
     bool is_row;              /* or of its text if it is a row of one. */
 } reported_document;
 

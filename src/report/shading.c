@@ -127,7 +127,7 @@ static void add_phrases(buffer *out, const result_style *style, slice text, cons
                         size_t level, double direction)
 {
     slice phrases[PHRASES_SHOWN];
-    buffer line = {0};
+    buffer line = {};
     buffer_puts(&line, direction > 0 ? "machine:" : "person: ");
     size_t n = find_phrases(phrases, PHRASES_SHOWN, text, r, level, direction);
     for (size_t i = 0; i < n; i++) {
@@ -156,7 +156,7 @@ void add_explanation(buffer *out, const result_style *style, slice text, const h
     for (size_t i = 0; r->verdict == HLD_MIXED && i < r->n_spans; i++) {
         bool cut;
         slice words = opening_words(&cut, text, &r->spans[i]);
-        buffer line = {0};
+        buffer line = {};
         buffer_printf(out, "  %-9s %+6.2f  ", "passage", r->spans[i].score);
         buffer_puts(&line, "from: ");
         buffer_add(&line, words.at, words.n);

@@ -7,11 +7,9 @@ typedef struct {
     uint32_t word_mask;
 } vectors;
 
-static hld_status open_vectors(void *state, const model_file *file, const hld_options *options,
-                               const kernel_set *kernels, hld_error *err)
+static hld_status open_vectors(void *state, const model_file *file, const hld_options *,
+                               const kernel_set *, hld_error *err)
 {
-    (void)options;
-    (void)kernels;
     vectors *v = state;
     const void *words;
     TRY(model_file_table(&words, &v->word_mask, file, vectors_annotator.name, "words", SECTION_U32,

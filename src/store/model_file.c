@@ -74,7 +74,7 @@ static hld_status check(slice bytes, const char *path, hld_error *err)
 
 hld_status model_file_view(model_file *file, slice bytes, const char *path, hld_error *err)
 {
-    *file = (model_file){0};
+    *file = (model_file){};
     TRY(check(bytes, path, err));
     char *path_copy = strdup(path);
     if (!path_copy)
@@ -113,9 +113,9 @@ static hld_status map_and_view(model_file *file, int fd, const char *path, hld_e
     if (fstat(fd, &info) != 0)
         return fail_system(err, path, errno);
     if (!S_ISREG(info.st_mode) || info.st_size == 0)
-        return check((slice){0}, path, err);
+        return check((slice){}, path, err);
     size_t size = (size_t)info.st_size;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+    void *bytes = mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0);
     if (bytes == MAP_FAILED)
         return fail_system(err, path, errno);
     hld_status status = model_file_view(file, (slice){bytes, size}, path, err);
@@ -127,7 +127,7 @@ static hld_status map_and_view(model_file *file, int fd, const char *path, hld_e
 
 hld_status model_file_open(model_file *file, const char *path, hld_error *err)
 {
-    *file = (model_file){0};
+    *file = (model_file){};
     int fd = open_to_read(path);
     if (fd < 0)
         return fail_system(err, path, errno);
@@ -141,7 +141,7 @@ void model_file_close(model_file *file)
     if (file->mapped)
         munmap((void *)file->bytes, file->size);
     free(file->path);
-    *file = (model_file){0};
+    *file = (model_file){};
 }
 
 section model_file_section(const model_file *file, size_t index)
@@ -175,7 +175,7 @@ hld_status model_file_get(section *out, const model_file *file, const char *part
 bool model_file_has(const model_file *file, const char *part, const char *field, section_type type)
 {
     section found;
-    return model_file_get(&found, file, part, field, type, NULL) == HLD_OK;
+    return model_file_get(&found, file, part, field, type, nullptr) == HLD_OK;
 }
 
 hld_status model_file_text(const char **out, const model_file *file, const char *part,

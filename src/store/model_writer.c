@@ -17,7 +17,7 @@ static void add_section(model_writer *writer, const char *name, section_type typ
                         const void *items, size_t count)
 {
     align(&writer->body);
-    char entry[ENTRY_SIZE] = {0};
+    char entry[ENTRY_SIZE] = {};
     snprintf(entry + ENTRY_NAME, ENTRY_TYPE - ENTRY_NAME, "%s", name);
     store_u64(entry + ENTRY_TYPE, type);
     store_u64(entry + ENTRY_OFFSET, writer->body.n); /* From the body, until the image is made. */

@@ -106,10 +106,9 @@ static hld_status open_names(label_names names, const model_file *file, const ch
     return HLD_OK;
 }
 
-static hld_status open_tagger(void *state, const model_file *file, const hld_options *options,
+static hld_status open_tagger(void *state, const model_file *file, const hld_options *,
                               const kernel_set *kernels, hld_error *err)
 {
-    (void)options;
     tagger *t = state;
     t->kernels = kernels;
     for (stage_id id = 0; id < N_STAGES; id++) {
@@ -144,7 +143,7 @@ static const char *label(const void *state, stream_id id, uint32_t value)
     const tagger *t = state;
     if (id == STREAM_TAG)
         return t->tags[value % MAX_LABELS];
-    return id == STREAM_DEP ? t->deps[value % MAX_LABELS] : NULL;
+    return id == STREAM_DEP ? t->deps[value % MAX_LABELS] : nullptr;
 }
 
 const annotator_kind tagger_annotator = {.name = "tagger",

@@ -2,8 +2,6 @@
 #ifndef HLD_TEXT_ASCII_H
 #define HLD_TEXT_ASCII_H
 
-#include <stdbool.h>
-
 static inline bool is_ascii(char c)
 {
     return (unsigned char)c < 0x80;

@@ -191,7 +191,7 @@ bool find_blocks(omission_list *out, slice text)
     block_scan s = {.text = text,
                     .before.content = slice_of(" "),
                     .follows_blank = true,
-                    .has_tabs = memchr(text.at, '\t', text.n) != NULL};
+                    .has_tabs = memchr(text.at, '\t', text.n) != nullptr};
     bool follows_block = false;
     for (size_t position = 0; position < text.n; position = s.line.next) {
         s.line = line_at(text, position);

@@ -135,7 +135,7 @@ bool find_word_breaks(hyphen_finder *f, slice text)
 {
     if (!list_breaks(f, text) || (f->breaks.n > 0 && !list_words(f, text)))
         return false;
-    size_t counts[BREAK_UNKNOWN + 1] = {0};
+    size_t counts[BREAK_UNKNOWN + 1] = {};
     for (size_t i = 0; i < f->breaks.n; i++) {
         word_break *b = &f->breaks.at[i];
         if (b->kind == BREAK_UNKNOWN)

@@ -69,7 +69,7 @@ static void visit_all(matcher *m, const token_list *list, const char *text)
 
 hld_status ignored_text_set(ignored_text *ignored, slice text, hld_error *err)
 {
-    clean_text clean = {0};
+    clean_text clean = {};
     token_list list = {.keeps_blocks = true};
     matcher m = {.ignored = ignored, .learning = true};
     hld_error cause;

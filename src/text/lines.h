@@ -15,7 +15,7 @@ typedef struct {
 /* The line that starts at `start`, which is below `text.n`. A NUL follows the text. */
 static inline text_line line_at(slice text, size_t start)
 {
-    text_line line = {0};
+    text_line line = {};
     for (; text.at[start] == ' ' || text.at[start] == '\t'; start++)
         line.indent += text.at[start] == '\t' ? 4 : 1;
     size_t end = start + strcspn(text.at + start, "\r\n");

@@ -60,7 +60,7 @@ bool is_listing(slice text, const omission_list *left_out)
 {
     size_t n_lines = 0, n_bytes = 0, n_other_bytes = 0, next = 0;
     size_t most_other_bytes = (size_t)((1 - LEAST_SHARE) * (double)text.n);
-    for (text_line line = {0}; line.next < text.n;) {
+    for (text_line line = {}; line.next < text.n;) {
         if (n_other_bytes > most_other_bytes)
             return false;
         line = line_at(text, line.next);

@@ -82,7 +82,7 @@ static word_kind judge_word(lookalikes *l, size_t *position)
 static bool text_is_disguised(lookalikes *l)
 {
     if (!l->surveyed) {
-        size_t counts[WORD_DISGUISED + 1] = {0};
+        size_t counts[WORD_DISGUISED + 1] = {};
         for (size_t position = 0; position < l->text.n;) {
             counts[judge_word(l, &position)]++;
             if (position < l->text.n)

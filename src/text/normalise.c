@@ -211,8 +211,8 @@ static hld_status clean_stretch(clean_text *clean, slice source, size_t first, h
  * space of the same length. TeX's "\nu" and "\ref" go on in lower case, and follow no word. */
 static void unescape_line_breaks(char *text, size_t n)
 {
-    const char *after_escape = NULL;
-    for (char *at = text; (at = memchr(at, '\\', n - (size_t)(at - text))) != NULL; at++) {
+    const char *after_escape = nullptr;
+    for (char *at = text; (at = memchr(at, '\\', n - (size_t)(at - text))) != nullptr; at++) {
         bool follows_break = at == after_escape;
         bool follows_word = at > text && (is_lower(at[-1]) || strchr(".,;!?\"", at[-1]));
         bool breaks_line = at[1] == 'n' && (!is_lower(at[2]) || follows_break || follows_word);

@@ -2,7 +2,6 @@
 #ifndef HLD_TEXT_PROPERTIES_H
 #define HLD_TEXT_PROPERTIES_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -66,7 +66,7 @@ static bool is_abbreviation(slice word)
                                     "vs", "al",  "Fig", "Inc", "Ltd",  "Vol", "pp", "cf"};
     if (word.n == 1)
         return is_upper(word.at[0]) && word.at[0] != 'I';
-    char padded[sizeof *known] = {0};
+    char padded[sizeof *known] = {};
     if (word.n >= sizeof padded)
         return false;
     memcpy(padded, word.at, word.n);

@@ -190,7 +190,7 @@ slice without_byte_order_mark(slice text)
 
 hld_status transcoder_open(transcoder **out, const char *encoding, hld_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (ucnv_compareNames(encoding, "UTF-8") == 0)
         return HLD_OK;
     transcoder *t = calloc(1, sizeof *t);
@@ -199,7 +199,7 @@ hld_status transcoder_open(transcoder **out, const char *encoding, hld_error *er
     UErrorCode status = U_ZERO_ERROR;
     t->from = ucnv_open(encoding, &status);
     t->utf8 = ucnv_open("UTF-8", &status);
-    ucnv_setToUCallBack(t->from, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
+    ucnv_setToUCallBack(t->from, UCNV_TO_U_CALLBACK_STOP, nullptr, nullptr, nullptr, &status);
     if (U_FAILURE(status)) {
         transcoder_close(t);
         return fail(err, HLD_ERR_ARGUMENT,

@@ -50,7 +50,7 @@ void nfkc_append(buffer *out, slice text);
 
 /* Unicode's table of confusable characters (UTS 39). */
 typedef struct confusables confusables;
-confusables *confusables_open(void); /* NULL when out of memory. */
+confusables *confusables_open(void); /* Null when out of memory. */
 void confusables_close(confusables *table);
 
 /* The ASCII letter that the code point can pass for, or 0. */
@@ -59,13 +59,13 @@ char ascii_lookalike(const confusables *table, int32_t code_point);
 /* Converts a stream from some encoding to UTF-8. */
 typedef struct transcoder transcoder;
 
-/* The encoding that a byte-order mark at the start names, or NULL. `*mark_size` is its length. */
+/* The encoding that a byte-order mark at the start names, or null. `*mark_size` is its length. */
 const char *encoding_from_mark(slice start, size_t *mark_size);
 
 /* Without the mark of UTF-8 at its start, which remains wherever files were joined. */
 slice without_byte_order_mark(slice text);
 
-/* `*out` is NULL for UTF-8, which needs no conversion. */
+/* `*out` is null for UTF-8, which needs no conversion. */
 hld_status transcoder_open(transcoder **out, const char *encoding, hld_error *err);
 void transcoder_close(transcoder *t);
 

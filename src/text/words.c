@@ -59,7 +59,7 @@ uint64_t hash_any_case(uint64_t hash, slice bytes)
 
 bool vocabulary_has(const vocabulary *words, slice head, slice tail)
 {
-    char word[MAX_KNOWN_WORD_BYTES + WORD_PADDING] = {0};
+    char word[MAX_KNOWN_WORD_BYTES + WORD_PADDING] = {};
     memcpy(word, head.at, head.n);
     memcpy(word + head.n, tail.at, tail.n);
     return words->has && words->has(words->context, (slice){word, head.n + tail.n});

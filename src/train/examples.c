@@ -31,7 +31,7 @@ void examples_encode(buffer *out, const example_set *set, analysis *a, training_
     size_t header = out->n;
     buffer_add(out, &text, sizeof text);
     piece_walk walk = {.analysis = a, .with_excerpts = !text.machine};
-    for (passage *p; (p = next_piece(&walk)) != NULL; text.n_pieces++)
+    for (passage *p; (p = next_piece(&walk)) != nullptr; text.n_pieces++)
         encode_example(out, set, p, (example){.piece = describe_piece(&walk, p)});
     text.assessable = walked_text_is_assessable(&walk);
     if (!out->failed)

@@ -9,11 +9,11 @@
 static passage *next_excerpt(piece_walk *walk)
 {
     if (!walk->with_excerpts || !walk->tokens || walk->divisor == GREATEST_DIVISOR)
-        return NULL;
+        return nullptr;
     walk->divisor *= 2;
     size_t n = walk->n_tokens / walk->divisor, last = walk->n_tokens - n;
     if (n < MIN_WORDS)
-        return NULL;
+        return nullptr;
     size_t first = random_below(&walk->random, last + 1);
     first = nearest_sentence_start(walk->tokens, first, MIN(first, last - first));
     const analysis *a = walk->analysis;
@@ -23,8 +23,8 @@ static passage *next_excerpt(piece_walk *walk)
 passage *next_piece(piece_walk *walk)
 {
     passage *p = next_excerpt(walk);
-    walk->at_excerpt = p != NULL;
-    if (!p && (p = analysis_next(walk->analysis)) != NULL) {
+    walk->at_excerpt = p != nullptr;
+    if (!p && (p = analysis_next(walk->analysis)) != nullptr) {
         add_composition(&walk->whole, p, 0, p->n);
         walk->tokens = p->tokens;
         walk->n_tokens = p->n;

@@ -19,7 +19,7 @@ typedef struct {
     uint64_t random;
 } piece_walk;
 
-/* The next passage or excerpt, annotated as a text of its own; NULL after the last. Excerpts are a
+/* The next passage or excerpt, annotated as a text of its own; null after the last. Excerpts are a
  * half, a quarter and an eighth, while long enough, and a passage always gives the same ones. */
 passage *next_piece(piece_walk *walk);
 

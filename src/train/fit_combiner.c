@@ -25,7 +25,7 @@ typedef struct {
 
 static quadratic expand(const problem *p, const double *point)
 {
-    quadratic q = {.gradient = {0}};
+    quadratic q = {.gradient = {}};
     size_t k = p->n_levels;
     for (const level_scores *row = p->rows; row < p->rows + p->n; row++) {
         double x[MAX_UNKNOWNS], log_odds = 0;
@@ -54,7 +54,7 @@ static quadratic expand(const problem *p, const double *point)
 /* Moves to the least of the quadratic where no weight is negative, and returns how far that was. */
 static double newton_step(double *point, quadratic q, size_t n_levels)
 {
-    double moved[MAX_UNKNOWNS] = {0}, distance = 0;
+    double moved[MAX_UNKNOWNS] = {}, distance = 0;
     for (size_t sweep = 0; sweep < MAX_SWEEPS; sweep++) {
         for (size_t i = 0; i <= n_levels; i++) {
             double step = -q.gradient[i] / (q.hessian[i][i] + 1e-6);
@@ -84,7 +84,7 @@ level_weights fit_level_weights(const level_scores *rows, size_t n, size_t n_lev
     p.targets[0] = 1 / (counts[0] + 2);
     p.targets[1] = 1 - 1 / (counts[1] + 2);
 
-    double point[MAX_UNKNOWNS] = {0};
+    double point[MAX_UNKNOWNS] = {};
     for (size_t step = 0; step < 100; step++)
         if (newton_step(point, expand(&p, point), n_levels) < TOLERANCE)
             break;

@@ -54,7 +54,7 @@ static bool is_fitted(const problem *p, const example *e)
  * All are then multiplied so that the typical example has length 1. */
 static bool set_scales(problem *p)
 {
-    uint32_t(*counts)[2] = calloc(p->n_features, sizeof *counts);
+    uint32_t (*counts)[2] = calloc(p->n_features, sizeof *counts);
     if (!counts)
         return false;
     double n_passages = 0, totals[2] = {0, 0};
@@ -124,7 +124,7 @@ static bool set_constraints(problem *p, double cost)
 /* One step on one dual variable. Returns the size of its projected gradient. */
 static float descend(problem *p, constraint *c)
 {
-    float sums[4] = {0};
+    float sums[4] = {};
     size_t i = 0;
     for (; i + 4 <= c->n_slots; i += 4)
         for (size_t lane = 0; lane < 4; lane++)

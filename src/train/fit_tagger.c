@@ -40,7 +40,7 @@ static passage *annotate_until(trainer *t, size_t first, stage_id stop)
     const token *tokens = t->bank.tokens.at + first;
     passage_start(&t->passage, t->bank.text.at, tokens,
                   passage_length(tokens, t->bank.tokens.n - first));
-    spelling_annotator.annotate_words(NULL, &t->passage);
+    spelling_annotator.annotate_words(nullptr, &t->passage);
     for (stage_id stage = 0; stage < stop; stage++)
         tagger_run_stage(&t->tagger, stage, &t->passage);
     return &t->passage;

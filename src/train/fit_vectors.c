@@ -55,7 +55,7 @@ static hld_status take_line(void *context, slice line, hld_error *err)
     return array_push(&t->keys, key) ? HLD_OK : fail_memory(err);
 }
 
-/* NULL for a word that is there already in another case, or has no room near its key. */
+/* Null for a word that is there already in another case, or has no room near its key. */
 static uint32_t *free_cell(uint32_t *cells, size_t n_cells, uint32_t key)
 {
     for (size_t probe = 0; probe < MAX_PROBES; probe++) {
@@ -65,7 +65,7 @@ static uint32_t *free_cell(uint32_t *cells, size_t n_cells, uint32_t key)
         if (cell[WORD_KEY] == key)
             break;
     }
-    return NULL;
+    return nullptr;
 }
 
 static hld_status fit(model_writer *writer, trainer *t, hld_error *err)
@@ -84,7 +84,7 @@ static hld_status fit(model_writer *writer, trainer *t, hld_error *err)
     for (size_t i = 0; i < n; i++)
         t->weights[i] = 1 / sqrtf((float)i + 100);
     if (!kmeans(t->centroids, t->clusters, t->vectors.at, t->weights, n, dimensions, N_CLUSTERS,
-                &(clustering){0}))
+                &(clustering){}))
         return fail_memory(err);
     for (size_t i = 0; i < n; i++) {
         uint32_t *cell = free_cell(t->cells, n_cells, t->keys.at[i]);

@@ -22,7 +22,7 @@ static int by_falling_size(const void *a, const void *b)
  * greatest share of a class that any fold has. folds: [n] by unit number */
 static double deal(uint8_t *folds, unit *units, size_t n, size_t n_folds)
 {
-    double held[N_FOLDS][2] = {0}, most = 0;
+    double held[N_FOLDS][2] = {}, most = 0;
     qsort(units, n, sizeof *units, by_falling_size);
     for (const unit *u = units; u < units + n; u++) {
         size_t best = 0;
@@ -48,7 +48,7 @@ typedef struct {
 static hld_status fold_by(bool *fair, text_set *set, dealing how, hld_error *err)
 {
     size_t n = set->n;
-    string_set keys = {0};
+    string_set keys = {};
     unit *units = calloc(n, sizeof *units);
     uint32_t *numbers = malloc(n * sizeof *numbers);
     uint8_t *folds = calloc(n, 1);
@@ -79,9 +79,9 @@ static hld_status fold_by(bool *fair, text_set *set, dealing how, hld_error *err
 /* Gives all of a group the source of its first text, so that folds by source keep it whole. */
 static hld_status settle_sources(text_set *set, hld_error *err)
 {
-    string_set groups = {0};
+    string_set groups = {};
     uint64_t *sources = calloc(set->n, sizeof *sources);
-    bool ok = sources != NULL;
+    bool ok = sources != nullptr;
     for (training_text *text = set->at; ok && text < set->at + set->n; text++) {
         uint32_t number = 0;
         size_t n_before = string_set_count(&groups);

@@ -13,7 +13,7 @@
 /* In separate lanes, which the compiler can vectorise without reordering a sum. */
 static float dot_product(const float *a, const float *b, size_t dimensions)
 {
-    float lanes[LANES] = {0}, sum = 0;
+    float lanes[LANES] = {}, sum = 0;
     size_t i = 0;
     for (; i + LANES <= dimensions; i += LANES)
         for (size_t lane = 0; lane < LANES; lane++)

@@ -2,7 +2,6 @@
 #ifndef HLD_TRAIN_KMEANS_H
 #define HLD_TRAIN_KMEANS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,7 +16,7 @@ typedef struct {
      * cluster each vector holds its own centroid near it, and this lets it go to a better one. */
     bool shaken;
 
-    /* Unless NULL, a faster way to set each vector's cluster to its nearest centroid. */
+    /* Unless null, a faster way to set each vector's cluster to its nearest centroid. */
     bool (*assign)(void *context, uint32_t *clusters, const float *centroids);
     void *context;
 } clustering;

@@ -12,7 +12,7 @@ const char *level_name(level_id id)
 
 hld_status level_list_parse(level_list *out, const char *names, hld_error *err)
 {
-    *out = (level_list){0};
+    *out = (level_list){};
     for (slice rest = slice_of(names ? names : ""); rest.n > 0;) {
         slice name = slice_trim(slice_take(&rest, ','));
         level_id id = 0;

@@ -20,7 +20,7 @@ typedef struct {
     bool has[N_HLD_LEVELS];
 } level_list;
 
-/* From names such as "word,pos", or all with NULL. */
+/* From names such as "word,pos", or all with null. */
 hld_status level_list_parse(level_list *out, const char *names, hld_error *err);
 
 /* Adds the section "model.levels". */

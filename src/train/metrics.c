@@ -31,10 +31,10 @@ typedef struct {
     double ranked[2], own[2], flagged[2], not_assessed;
 } totals;
 
-/* `copies` says how many times each group is in the sample; NULL for once each. */
+/* `copies` says how many times each group is in the sample; null for once each. */
 static totals count(const outcome *outcomes, const uint32_t *copies, size_t n)
 {
-    uint64_t counts[2][2][HLD_MACHINE + 1] = {0};
+    uint64_t counts[2][2][HLD_MACHINE + 1] = {};
     for (const outcome *o = outcomes; o < outcomes + n; o++)
         counts[o->borrowed][o->machine][o->verdict] += copies ? copies[o->group] : 1;
     totals t = {.not_assessed = 0};
@@ -55,7 +55,7 @@ static void rank(double *values, const outcome *sorted, const uint32_t *copies, 
                  const totals *t)
 {
     const double humans = t->ranked[0], machines = t->ranked[1];
-    double area = 0, caught[N_CAUGHT_RATES] = {0}, best_f1 = 0, false_flags = 0, true_flags = 0;
+    double area = 0, caught[N_CAUGHT_RATES] = {}, best_f1 = 0, false_flags = 0, true_flags = 0;
     for (size_t i = 0; i < n;) {
         uint64_t tied = 0, tied_machines = 0;
         for (double score = sorted[i].score; i < n && sorted[i].score == score; i++) {
@@ -97,7 +97,7 @@ double auroc(outcome *outcomes, size_t n)
 {
     double values[N_METRICS];
     qsort(outcomes, n, sizeof *outcomes, by_falling_score);
-    compute(values, outcomes, NULL, n);
+    compute(values, outcomes, nullptr, n);
     return values[METRIC_AUROC];
 }
 
@@ -168,7 +168,7 @@ bool measure(measures *out, outcome *outcomes, size_t n, size_t n_groups)
     double values[N_METRICS];
     qsort(outcomes, n, sizeof *outcomes, by_falling_score);
     n_groups = renumber_groups(outcomes, copies, n);
-    totals t = compute(values, outcomes, NULL, n);
+    totals t = compute(values, outcomes, nullptr, n);
     *out = (measures){.n_human = (size_t)t.own[0],
                       .n_machine = (size_t)t.own[1],
                       .n_ranked_human = (size_t)t.ranked[0],

@@ -2,8 +2,6 @@
 #ifndef HLD_TRAIN_METRICS_H
 #define HLD_TRAIN_METRICS_H
 
-#include <stdbool.h>
-
 #include "hld.h"
 
 typedef struct {

@@ -24,7 +24,7 @@ typedef struct {
 static void learn(perceptron *p, const perceptron_problem *problem, size_t example)
 {
     const uint32_t *rows = problem->rows + example * problem->n_features;
-    int32_t sums[ROW_WIDTH] = {0};
+    int32_t sums[ROW_WIDTH] = {};
     for (size_t f = 0; f < problem->n_features; f++)
         for (size_t label = 0; label < ROW_WIDTH; label++)
             sums[label] += p->weights[(size_t)rows[f] * ROW_WIDTH + label];

@@ -17,7 +17,7 @@ TEST(hashes_are_pinned)
 
 TEST(numbers_are_written_and_read)
 {
-    buffer b = {0};
+    buffer b = {};
     const double numbers[] = {0, -1.5, 1e-10, -1e-10, 0.9999999996, 12345.000000001};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         buffer_add_rounded(&b, numbers[i]);
@@ -42,7 +42,7 @@ TEST(numbers_are_written_and_read)
 
 TEST(strings_are_numbered_in_order)
 {
-    string_set set = {0};
+    string_set set = {};
     for (uint32_t i = 0; i < 3000; i++) {
         uint32_t value = i % 1000, number;
         assert_true(string_set_add(&set, (slice){(char *)&value, sizeof value}, &number));
@@ -59,27 +59,24 @@ typedef struct {
     bool in_order;
 } counting;
 
-static hld_status read_count(void *context, size_t slot, bool *ended, hld_error *err)
+static hld_status read_count(void *context, size_t slot, bool *ended, hld_error *)
 {
-    (void)err;
     counting *c = context;
     *ended = c->n_read == 500;
     c->slots[slot] = c->n_read++;
     return HLD_OK;
 }
 
-static hld_status work_unevenly(void *context, size_t slot, size_t worker, hld_error *err)
+static hld_status work_unevenly(void *context, size_t slot, size_t, hld_error *err)
 {
-    (void)worker;
     counting *c = context;
     usleep(c->slots[slot] % 37 == 0 ? 2000 : 0);
     strcpy(err->message, "it failed"); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy) */
     return c->slots[slot] == c->failing ? HLD_ERR_INPUT : HLD_OK;
 }
 
-static hld_status write_count(void *context, size_t slot, hld_error *err)
+static hld_status write_count(void *context, size_t slot, hld_error *)
 {
-    (void)err;
     counting *c = context;
     c->in_order &= c->slots[slot] == c->n_written++;
     return HLD_OK;
@@ -109,5 +106,5 @@ int main(void)
         cmocka_unit_test(strings_are_numbered_in_order),
         cmocka_unit_test(a_pipeline_keeps_order_and_stops_at_a_failure),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

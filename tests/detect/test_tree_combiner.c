@@ -19,10 +19,10 @@ static const sections on_paper = {.roots = {0, 5},
                                   .spreads = {1, 1, 1},
                                   .slopes = {0.5, 1, 0}};
 
-/* Opens the sections and, unless `parts` is NULL, combines the features. */
+/* Opens the sections and, unless `parts` is null, combines the features. */
 static hld_status combine(double *parts, const sections *s, const double *features)
 {
-    model_writer writer = {0};
+    model_writer writer = {};
     model_writer_add(&writer, "combiner", "roots", SECTION_U32, s->roots, 2);
     model_writer_add(&writer, "combiner", "links", SECTION_U32, s->links, 8);
     model_writer_add(&writer, "combiner", "values", SECTION_F32, s->values, 8);
@@ -30,12 +30,12 @@ static hld_status combine(double *parts, const sections *s, const double *featur
     model_writer_add(&writer, "combiner", "reference", SECTION_F64, s->reference, 3);
     model_writer_add(&writer, "combiner", "spreads", SECTION_F64, s->spreads, 3);
     model_writer_add(&writer, "combiner", "slopes", SECTION_F64, s->slopes, 3);
-    buffer image = {0};
+    buffer image = {};
     model_file file;
     tree_model model;
-    assert_ok(model_writer_image(&image, &writer, NULL));
-    assert_ok(model_file_view(&file, buffer_slice(&image), "test", NULL));
-    hld_status status = tree_combiner.open(&model, &file, 3, NULL);
+    assert_ok(model_writer_image(&image, &writer, nullptr));
+    assert_ok(model_file_view(&file, buffer_slice(&image), "test", nullptr));
+    hld_status status = tree_combiner.open(&model, &file, 3, nullptr);
     if (status == HLD_OK && parts)
         tree_combiner.combine(&model, parts, features);
     model_file_close(&file);
@@ -52,7 +52,7 @@ TEST(parts_are_shapley_values_worked_on_paper)
                                   {{3, 0.5, 9}, {1 + 2 * 3, 1, 1}},
                                   {{0.5, 1, -9}, {1, 1, 1}}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        double parts[3] = {0};
+        double parts[3] = {};
         assert_ok(combine(parts, &on_paper, cases[i][0]));
         for (size_t level = 0; level < 3; level++)
             assert_near(parts[level], cases[i][1][level], 1e-6);
@@ -62,7 +62,7 @@ TEST(parts_are_shapley_values_worked_on_paper)
 TEST(scores_rise_with_every_feature_where_the_trees_are_flat)
 {
     for (size_t level = 0; level < 3; level++) {
-        double features[3] = {5, 5, 5}, low[3] = {0}, high[3] = {0};
+        double features[3] = {5, 5, 5}, low[3] = {}, high[3] = {};
         assert_ok(combine(low, &on_paper, features));
         features[level] += 1e-6;
         assert_ok(combine(high, &on_paper, features));
@@ -74,7 +74,7 @@ TEST(scores_rise_with_every_feature_where_the_trees_are_flat)
     do {                                                                                           \
         sections damaged = on_paper;                                                               \
         damaged.field = (value);                                                                   \
-        assert_int_equal(combine(NULL, &damaged, NULL), HLD_ERR_MODEL);                            \
+        assert_int_equal(combine(nullptr, &damaged, nullptr), HLD_ERR_MODEL);                      \
     } while (0)
 
 TEST(trees_that_loop_or_lead_outside_are_refused)
@@ -99,5 +99,5 @@ int main(void)
         cmocka_unit_test(scores_rise_with_every_feature_where_the_trees_are_flat),
         cmocka_unit_test(trees_that_loop_or_lead_outside_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

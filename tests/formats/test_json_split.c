@@ -5,10 +5,10 @@
 /* The end must be found in the same place wherever a read happens to stop. */
 static void expect_end(const char *value, const char *rest)
 {
-    buffer text = {0};
+    buffer text = {};
     buffer_printf(&text, "%s%s", value, rest);
     for (size_t step = 1; step <= text.n; step++) {
-        json_splitter splitter = {0};
+        json_splitter splitter = {};
         size_t position = 0, available = 0;
         do {
             assert_true(available < text.n);
@@ -37,5 +37,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(values_end_where_json_says),
                                        cmocka_unit_test(a_lost_quote_spoils_one_value)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

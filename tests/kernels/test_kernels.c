@@ -24,7 +24,7 @@ TEST(alphanumerics_are_those_of_the_c_locale)
         text[i] = (char)(i * 37);
     for (size_t s = 0; set_at(s); s++) {
         for (size_t n = 0; n <= sizeof text; n++) {
-            uint64_t bits[sizeof text / 64] = {0};
+            uint64_t bits[sizeof text / 64] = {};
             set_at(s)->mark_alphanumerics(bits, text, n);
             for (size_t i = 0; i < n; i++)
                 assert_int_equal(bits[i / 64] >> i % 64 & 1, isalnum((unsigned char)text[i]) != 0);
@@ -81,10 +81,10 @@ TEST(labels_match_the_plain_kernel)
             table[i] = (int8_t)((int)random_below(&random, range) - (int)range / 2);
         for (size_t i = 0; i < n_rows * MOST; i++)
             rows[i] = (uint32_t)random_next(&random);
-        uint32_t expected[MOST + 1] = {0};
+        uint32_t expected[MOST + 1] = {};
         plain_kernels.best_labels(expected, table, rows, 63, MOST, n_rows, n);
         for (size_t s = 0; set_at(s); s++) {
-            uint32_t labels[MOST + 1] = {0};
+            uint32_t labels[MOST + 1] = {};
             set_at(s)->best_labels(labels, table, rows, 63, MOST, n_rows, n);
             assert_memory_equal(labels, expected, sizeof labels);
         }
@@ -101,5 +101,5 @@ int main(void)
         cmocka_unit_test(the_best_label_is_the_first_greatest),
         cmocka_unit_test(labels_match_the_plain_kernel),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -19,18 +19,18 @@ static double score(double *evidence, const counting *c, const uint32_t *symbols
                     const uint32_t *tokens, size_t n)
 {
     static passage p;
-    model_writer writer = {0};
-    buffer image = {0};
+    model_writer writer = {};
+    buffer image = {};
     model_file file;
     void *level = calloc(1, count_level.state_size);
-    assert_ok(fit_counts(&writer, "word", c, NULL));
-    assert_ok(model_writer_image(&image, &writer, NULL));
-    assert_ok(model_file_view(&file, buffer_slice(&image), "counts", NULL));
-    assert_ok(count_level.open(level, &file, "word", NULL, NULL));
+    assert_ok(fit_counts(&writer, "word", c, nullptr));
+    assert_ok(model_writer_image(&image, &writer, nullptr));
+    assert_ok(model_file_view(&file, buffer_slice(&image), "counts", nullptr));
+    assert_ok(count_level.open(level, &file, "word", nullptr, nullptr));
     p.n = n ? tokens[n - 1] + 1 : 0;
     p.sequences[c->sequence] = (sequence){n, symbols, tokens, c->n_symbols};
     double mean = count_level.score(level, evidence, &p);
-    assert_true(count_level.score(level, NULL, &p) == mean);
+    assert_true(count_level.score(level, nullptr, &p) == mean);
     free(level);
     model_file_close(&file);
     buffer_free(&image);
@@ -80,7 +80,7 @@ TEST(a_token_has_the_evidence_of_all_its_symbols)
 
 TEST(an_empty_sequence_is_no_evidence)
 {
-    assert_true(score(NULL, &few, NULL, NULL, 0) == 0);
+    assert_true(score(nullptr, &few, nullptr, nullptr, 0) == 0);
 }
 
 static double occurrences(const counting *c, bool machine, const uint32_t *ngram, size_t length)
@@ -135,5 +135,5 @@ int main(void)
         cmocka_unit_test(an_empty_sequence_is_no_evidence),
         cmocka_unit_test(the_trie_agrees_with_searching_the_texts_at_every_order),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

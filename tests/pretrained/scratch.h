@@ -21,9 +21,8 @@ static inline int enter_scratch(void **state)
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): nftw sets the type. */
-static inline int remove_entry(const char *path, const struct stat *info, int type, struct FTW *at)
+static inline int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)info, (void)type, (void)at;
     return remove(path);
 }
 

@@ -10,7 +10,7 @@ static buffer shown;
 
 static const char *normalised(const char *text)
 {
-    assert_ok(normalise(&clean, slice_of(text), NULL));
+    assert_ok(normalise(&clean, slice_of(text), nullptr));
     return clean.bytes.at;
 }
 
@@ -18,7 +18,7 @@ static const char *normalised(const char *text)
 static const char *split(const char *text)
 {
     normalised(text);
-    assert_ok(tokenise(&list, &clean, &plain_kernels, NULL));
+    assert_ok(tokenise(&list, &clean, &plain_kernels, nullptr));
     mark_sentences(list.tokens.at, clean.bytes.at, list.tokens.n);
     shown.n = 0;
     for (size_t i = 0; i < list.tokens.n; i++) {
@@ -64,7 +64,7 @@ TEST(bytes_that_are_not_utf8_are_refused)
 {
     const char *const texts[] = {"caf\xe9 x", "\xc0\xaf", "\xed\xa0\x80", "ab\xe2\x80"};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        assert_int_equal(normalise(&clean, slice_of(texts[i]), NULL), HLD_ERR_INPUT);
+        assert_int_equal(normalise(&clean, slice_of(texts[i]), nullptr), HLD_ERR_INPUT);
 }
 
 TEST(words_split_as_in_the_treebank)
@@ -117,8 +117,8 @@ TEST(offsets_map_back)
         "\ufb01", "1",    "\u0301", "\u00a0", "\u2026", "\u00bd", "\u4e2d", "\ufdfa", "[",
         "](x)",   "**",   "- ",     "://",    "www.",   "\u00e9", "\u1100", "\u1161", "\U0001f600"};
     uint64_t random = 3;
-    buffer text = {0};
-    clean_text again = {0};
+    buffer text = {};
+    clean_text again = {};
     for (size_t trial = 0; trial < 20000; trial++) {
         text.n = 0;
         for (size_t n = random_below(&random, 14); n > 0; n--)
@@ -131,7 +131,7 @@ TEST(offsets_map_back)
             assert_true(t.start < t.end && source.start < source.end && source.end <= text.n);
             assert_true(before.start <= source.start && before.end <= source.end);
             assert_ok(normalise(&again, (slice){text.at + source.start, source.end - source.start},
-                                NULL));
+                                nullptr));
             shown.n = 0;
             buffer_add(&shown, clean.bytes.at + t.start, t.end - t.start);
             if (!strstr(again.bytes.at, buffer_string(&shown)))
@@ -157,5 +157,5 @@ int main(void)
         cmocka_unit_test(broken_words_are_joined_and_compounds_are_not),
         cmocka_unit_test(offsets_map_back),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

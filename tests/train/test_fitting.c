@@ -43,7 +43,7 @@ TEST(a_threshold_is_interpolated_by_length_and_rate)
         thresholds[0][i] = -log10(calibration_rate(i));
         thresholds[1][i] = thresholds[0][i] + 10;
     }
-    const calibration c = {.human = {2, (const double[]){100, 400}, NULL},
+    const calibration c = {.human = {2, (const double[]){100, 400}, nullptr},
                            .thresholds = &thresholds[0][0]};
     assert_near(calibration_threshold(&c, 50, 0.001), 3, 1e-12);
     assert_near(calibration_threshold(&c, 200, 0.002), 5 - log10(0.002), 1e-12);
@@ -97,7 +97,7 @@ TEST(kmeans_parts_two_directions)
     const float weights[] = {1, 1, 1, 1};
     float centroids[4];
     uint32_t clusters[4];
-    assert_true(kmeans(centroids, clusters, &vectors[0][0], weights, 4, 2, 2, &(clustering){0}));
+    assert_true(kmeans(centroids, clusters, &vectors[0][0], weights, 4, 2, 2, &(clustering){}));
     assert_true(clusters[0] == clusters[2] && clusters[1] == clusters[3]);
     assert_true(clusters[0] != clusters[1]);
 }
@@ -112,5 +112,5 @@ int main(void)
         cmocka_unit_test(the_ratio_is_the_optimum_of_its_loss),
         cmocka_unit_test(kmeans_parts_two_directions),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

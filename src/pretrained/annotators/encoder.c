@@ -50,9 +50,8 @@ static hld_status open_windows(encoding *e, const model_file *file, hld_error *e
 }
 
 static hld_status open_encoding(void *state, const model_file *file, const hld_options *options,
-                                const kernel_set *kernels, hld_error *err)
+                                const kernel_set *, hld_error *err)
 {
-    (void)kernels;
     encoding *e = state;
     TRY(part_find(&e->part, file, encoder_annotator.name, options->encoder, options, err));
     TRY(wordpiece_open(&e->tokeniser, buffer_string(&e->part.folder), err));

@@ -18,7 +18,7 @@
 static hld_status pin_source(buffer *pinned, const char *source, hld_error *err)
 {
     char absolute[PATH_MAX];
-    buffer folder = {0};
+    buffer folder = {};
     hld_status status = hub_locate(&folder, source, err);
     if (status == HLD_OK && realpath(source, absolute))
         buffer_printf(pinned, "%s", absolute);
@@ -33,7 +33,7 @@ hld_status part_record_source(model_writer *writer, const char *name, const char
                               const char *precision, hld_error *err)
 {
     matrix_precision unused;
-    buffer pinned = {0};
+    buffer pinned = {};
     TRY(precision_from_name(&unused, precision, err));
     hld_status status = pin_source(&pinned, source, err);
     model_writer_add_text(writer, name, "source", buffer_string(&pinned));
@@ -65,7 +65,7 @@ hld_status part_find(pretrained_part *part, const model_file *file, const char *
     part->name = name;
     TRY(model_file_text(&source, file, name, "source", err));
     TRY(model_file_text(&precision, file, name, "precision", err));
-    if (precision_from_name(&part->precision, precision, NULL) != HLD_OK)
+    if (precision_from_name(&part->precision, precision, nullptr) != HLD_OK)
         return fail_damaged(err, file, name, "precision");
     if (!moved_to && *source == '/' && access(source, F_OK) != 0)
         return fail(err, HLD_ERR_IO, "%s needs %s, which is missing; name its folder with --%s",
@@ -81,7 +81,7 @@ hld_status part_accept(pretrained_part *part, uint64_t digest, const model_file 
     const char *wanted, *source;
     char found[DIGEST_SIZE];
     part->digest = digest;
-    if (model_file_text(&wanted, file, part->name, "digest", NULL) != HLD_OK ||
+    if (model_file_text(&wanted, file, part->name, "digest", nullptr) != HLD_OK ||
         strcmp(wanted, spell_digest(found, digest)) == 0)
         return HLD_OK;
     TRY(model_file_text(&source, file, part->name, "source", err));

@@ -21,9 +21,8 @@ typedef struct {
 #define N_COLUMNS (1 + N_SPACY_LABEL_KINDS)
 
 static hld_status open_syntax(void *state, const model_file *file, const hld_options *options,
-                              const kernel_set *kernels, hld_error *err)
+                              const kernel_set *, hld_error *err)
 {
-    (void)kernels;
     syntax *s = state;
     TRY(part_find(&s->part, file, syntax_annotator.name, options->syntax, options, err));
     TRY(spacy_open(&s->pipeline, buffer_string(&s->part.folder), s->part.precision, err));
@@ -80,7 +79,7 @@ static hld_status annotate_text(const void *state, void **memory, passage *p, hl
         return fail_memory(err);
     syntax_scratch *scratch = *memory;
     TRY(plain_text_of(&scratch->text, p, err));
-    cache_key key = s->part.cache ? key_of(scratch, s, p->n) : (cache_key){0};
+    cache_key key = s->part.cache ? key_of(scratch, s, p->n) : (cache_key){};
     if (scratch->columns.failed)
         return fail_memory(err);
     if (!disk_cache_get(&scratch->columns, s->part.cache, key)) {

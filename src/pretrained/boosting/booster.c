@@ -39,7 +39,7 @@ static hld_status copy_table(DMatrixHandle *out, const feature_table *table, hld
 
 static hld_status set_number(booster *b, const char *name, double value, bool whole, hld_error *err)
 {
-    buffer text = {0};
+    buffer text = {};
     if (whole)
         buffer_add_count(&text, (size_t)value);
     else
@@ -80,7 +80,7 @@ hld_status booster_fit(booster **out, const feature_table *fitted, const feature
         status = check(XGBoosterUpdateOneIter(b->handle, tree, b->fitted), err);
     if (status != HLD_OK)
         booster_free(b);
-    *out = status == HLD_OK ? b : NULL;
+    *out = status == HLD_OK ? b : nullptr;
     return status;
 }
 
@@ -145,7 +145,7 @@ hld_status booster_flatten(flat_trees *out, booster *b, hld_error *err)
     const char **dumps;
     bst_ulong n_trees;
     TRY(check(XGBoosterDumpModelEx(b->handle, "", 0, "json", &n_trees, &dumps), err));
-    node_queue queue = {0};
+    node_queue queue = {};
     bool ok = true;
     for (size_t tree = 0; ok && tree < n_trees; tree++) {
         json_object *root = json_from(slice_of(dumps[tree]));
@@ -167,5 +167,5 @@ void flat_trees_free(flat_trees *trees)
     free(trees->roots.at);
     free(trees->links.at);
     free(trees->values.at);
-    *trees = (flat_trees){0};
+    *trees = (flat_trees){};
 }

@@ -50,8 +50,8 @@ static hld_status run_fit(void *context, size_t task, hld_error *err)
     fitting *f = context;
     const tree_training *t = f->t;
     unsigned left_out = (1u << task) >> 1;
-    feature_table fitted = {0}, held_out = {0};
-    booster *b = NULL;
+    feature_table fitted = {}, held_out = {};
+    booster *b = nullptr;
     bool ready = table_fill(&fitted, t, f->folds, (row_choice){~left_out, t->n_fitted, 0}) &&
                  table_fill(&held_out, t, f->folds, (row_choice){left_out, t->n_rows, 0});
     hld_status status =
@@ -121,7 +121,7 @@ static void place_reference(fitting *f)
 static void fit_slopes(fitting *f)
 {
     const tree_training *t = f->t;
-    double products[MAX_LEVELS] = {0}, squares[MAX_LEVELS] = {0}, parts[MAX_LEVELS];
+    double products[MAX_LEVELS] = {}, squares[MAX_LEVELS] = {}, parts[MAX_LEVELS];
     size_t stride = t->n_fitted / MAX_SLOPE_ROWS | 1; /* Odd, since classes often alternate. */
     for (size_t row = 0; row < t->n_fitted; row += stride) {
         tree_combiner.combine(&f->model, parts, t->rows[row].scores);
@@ -150,7 +150,7 @@ static hld_status write_trees(model_writer *writer, const fitting *f, hld_error 
     model_writer_add(writer, part, "spreads", SECTION_F64, f->spreads, n_levels);
     model_writer_add(writer, part, "slopes", SECTION_F64, f->slopes, n_levels);
 
-    buffer settings = {0};
+    buffer settings = {};
     for (size_t i = 0; i < N_SETTINGS; i++) {
         buffer_printf(&settings, "%s=", setting_ranges[i].name);
         if (setting_ranges[i].whole)

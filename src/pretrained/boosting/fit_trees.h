@@ -19,7 +19,7 @@ typedef struct {
     uint64_t seed;
     size_t n_workers; /* Changes nothing but the time. */
 
-    /* Called on the caller's thread, unless NULL. A failure ends the fit. */
+    /* Called on the caller's thread, unless null. A failure ends the fit. */
     hld_status (*progress)(void *context, size_t done, size_t total, hld_error *err);
     void *context;
 } tree_training;

@@ -68,7 +68,7 @@ double parzen_suggest(const double *tried, size_t n, uint64_t *random)
         return random_fraction(random);
     size_t n_good = MIN((n + 9) / 10, MAX_GOOD), best = 0;
     mixture good = {tried, n_good}, others = {tried + n_good, n - n_good};
-    double candidates[N_CANDIDATES], in_good[N_CANDIDATES] = {0}, in_others[N_CANDIDATES] = {0};
+    double candidates[N_CANDIDATES], in_good[N_CANDIDATES] = {}, in_others[N_CANDIDATES] = {};
     for (size_t k = 0; k < N_CANDIDATES; k++)
         candidates[k] = draw(good, random);
     find_densities(in_good, good, candidates);

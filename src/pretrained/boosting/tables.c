@@ -104,5 +104,5 @@ void table_free(feature_table *table)
     free(table->features.at);
     free(table->labels.at);
     free(table->weights.at);
-    *table = (feature_table){0};
+    *table = (feature_table){};
 }

@@ -57,7 +57,7 @@ WIDE static void multiply_in_halves(int32_t *restrict out, const int8_t *query, 
             const int8_t *row[4];
             for (size_t r = 0; r < 4; r++)
                 row[r] = rows + ROW_AT(first, r) * width + at;
-            int32_t sums[4] = {0};
+            int32_t sums[4] = {};
             for (size_t i = 0; i < n; i++)
                 for (size_t r = 0; r < 4; r++)
                     sums[r] += (int16_t)row[r][i] * wide[i];
@@ -70,9 +70,9 @@ WIDE static void multiply_in_halves(int32_t *restrict out, const int8_t *query, 
 #ifdef __x86_64__
 /* VNNI multiplies unsigned bytes by signed ones, so the rows are raised by 128, and what that adds
  * is taken off. */
-__attribute__((target("avx512vnni,avx512bw,avx512vl"))) static void
-multiply_with_vnni(int32_t *restrict out, const int8_t *query, const int8_t *rows, size_t n_rows,
-                   size_t width)
+[[gnu::target("avx512vnni,avx512bw,avx512vl")]]
+static void multiply_with_vnni(int32_t *restrict out, const int8_t *query, const int8_t *rows,
+                               size_t n_rows, size_t width)
 {
     int32_t excess = 0;
     for (size_t i = 0; i < width; i++)
@@ -81,7 +81,7 @@ multiply_with_vnni(int32_t *restrict out, const int8_t *query, const int8_t *row
         const uint8_t *row[4];
         for (size_t r = 0; r < 4; r++)
             row[r] = (const uint8_t *)rows + ROW_AT(first, r) * width;
-        int32_t sums[4] = {0};
+        int32_t sums[4] = {};
         for (size_t i = 0; i < width; i++)
             for (size_t r = 0; r < 4; r++)
                 sums[r] += (uint8_t)(row[r][i] ^ 128) * query[i];

@@ -8,13 +8,13 @@
 
 /* The loader chooses among a static function's copies. It does so before ThreadSanitizer is up. */
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define WIDE __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#define WIDE [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
 #else
 #define WIDE
 #endif
 
 /* For what a WIDE function calls, so that each copy has its own. */
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
 /* A sum or a maximum is vectorised only under `#pragma omp simd reduction(...)`, and then waits on
  * one register. The hottest keep this many partial results instead, and fold them at the end. */

@@ -8,7 +8,7 @@
 #include "pretrained/dense/lanes.h"
 #include "pretrained/dense/product.h"
 
-_Static_assert(MATRIX_BLOCK == LARGE_BLOCK, "callers size their batches by it");
+static_assert(MATRIX_BLOCK == LARGE_BLOCK, "callers size their batches by it");
 
 #define LINE 64
 
@@ -84,12 +84,12 @@ hld_status weights_new(weights **out, const float *values, const float *bias, si
 {
     if (!(*out = malloc(sizeof **out)))
         return fail_memory(err);
-    **out =
-        (weights){.n_out = n_out, .n_in = n_in, .precision = precision, .has_bias = bias != NULL};
+    **out = (weights){
+        .n_out = n_out, .n_in = n_in, .precision = precision, .has_bias = bias != nullptr};
     hld_status status = fill_weights(*out, values, bias, err);
     if (status != HLD_OK) {
         weights_free(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }
@@ -110,7 +110,7 @@ hld_status multiplier_new(multiplier **out, hld_error *err)
     hld_status status = product_stream_new(&(*out)->stream, err);
     if (status != HLD_OK) {
         multiplier_free(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }

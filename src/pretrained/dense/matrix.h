@@ -18,7 +18,7 @@ int precision_bits(matrix_precision precision);
 
 typedef struct weights weights; /* Read-only once made; share it freely. */
 
-/* Copies both. values: [n_out][n_in], bias: [n_out] or NULL */
+/* Copies both. values: [n_out][n_in], bias: [n_out] or null */
 hld_status weights_new(weights **out, const float *values, const float *bias, size_t n_out,
                        size_t n_in, matrix_precision precision, hld_error *err);
 void weights_free(weights *w);

@@ -20,8 +20,9 @@ static dnnl_status_t plan_product(dnnl_primitive_desc_t *plan, dnnl_engine_t eng
                                   layout matrix, layout out, const_dnnl_primitive_attr_t attributes)
 {
     dnnl_matmul_desc_t product;
-    dnnl_status_t status = dnnl_matmul_desc_init(&product, in, matrix, NULL, out);
-    return status ? status : dnnl_primitive_desc_create(plan, &product, attributes, engine, NULL);
+    dnnl_status_t status = dnnl_matmul_desc_init(&product, in, matrix, nullptr, out);
+    return status ? status
+                  : dnnl_primitive_desc_create(plan, &product, attributes, engine, nullptr);
 }
 #else
 typedef dnnl_memory_desc_t owned_layout;
@@ -33,7 +34,7 @@ typedef const_dnnl_memory_desc_t layout;
 static dnnl_status_t plan_product(dnnl_primitive_desc_t *plan, dnnl_engine_t engine, layout in,
                                   layout matrix, layout out, const_dnnl_primitive_attr_t attributes)
 {
-    return dnnl_matmul_primitive_desc_create(plan, engine, in, matrix, NULL, out, attributes);
+    return dnnl_matmul_primitive_desc_create(plan, engine, in, matrix, nullptr, out, attributes);
 }
 #endif
 
@@ -64,7 +65,7 @@ static void make_engine(void)
     dnnl_engine_create(&the_engine, dnnl_cpu, 0);
 }
 
-/* NULL on failure, which every call that takes it reports. */
+/* Null on failure, which every call that takes it reports. */
 static dnnl_engine_t cpu(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -109,8 +110,8 @@ static layout layout_in(const kernel *k, dnnl_query_t what)
 static dnnl_status_t make_kernel(kernel *k, layout matrix, dnnl_dim_t n_rows, dnnl_dim_t n_out,
                                  dnnl_dim_t n_in, bool bytes)
 {
-    owned_layout in = {0}, out = {0};
-    dnnl_primitive_attr_t attributes = NULL;
+    owned_layout in = {}, out = {};
+    dnnl_primitive_attr_t attributes = nullptr;
     dnnl_status_t status = dnnl_primitive_attr_create(&attributes);
     /* With scratch memory from the caller, threads can share a kernel. */
     THEN(status, dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user));
@@ -134,13 +135,13 @@ static void free_kernel(kernel *k)
 
 static dnnl_status_t pack(dnnl_memory_t to, layout packed, const void *values, layout plain)
 {
-    kernel reorder = {0};
-    dnnl_stream_t stream = NULL;
-    dnnl_exec_arg_t arguments[] = {{DNNL_ARG_FROM, NULL}, {DNNL_ARG_TO, to}};
+    kernel reorder = {};
+    dnnl_stream_t stream = nullptr;
+    dnnl_exec_arg_t arguments[] = {{DNNL_ARG_FROM, nullptr}, {DNNL_ARG_TO, to}};
     dnnl_status_t status = dnnl_stream_create(&stream, cpu(), dnnl_stream_default_flags);
     THEN(status, dnnl_memory_create(&arguments[0].memory, plain, cpu(), (void *)values));
     THEN(status,
-         dnnl_reorder_primitive_desc_create(&reorder.plan, plain, cpu(), packed, cpu(), NULL));
+         dnnl_reorder_primitive_desc_create(&reorder.plan, plain, cpu(), packed, cpu(), nullptr));
     THEN(status, dnnl_primitive_create(&reorder.primitive, reorder.plan));
     THEN(status, dnnl_primitive_execute(reorder.primitive, stream, 2, arguments));
     THEN(status, dnnl_stream_wait(stream));
@@ -158,12 +159,12 @@ hld_status packed_matrix_new(packed_matrix **out, const void *values, size_t n_o
         return fail_memory(err);
     const dnnl_dims_t shape = {(dnnl_dim_t)n_in, (dnnl_dim_t)n_out};
     dnnl_data_type_t type = bytes ? dnnl_s8 : dnnl_f32;
-    owned_layout plain = {0}, any = {0};
+    owned_layout plain = {}, any = {};
     int threads = use_one_thread();
     dnnl_status_t status = layout_new(&plain, 2, shape, type, dnnl_ba);
     THEN(status, layout_new(&any, 2, shape, type, dnnl_format_tag_any));
     THEN(status, make_kernel(&m->large, LAYOUT(any), LARGE_BLOCK, shape[1], shape[0], bytes));
-    layout packed = status ? NULL : layout_in(&m->large, dnnl_query_weights_md);
+    layout packed = status ? nullptr : layout_in(&m->large, dnnl_query_weights_md);
     THEN(status, make_kernel(&m->small, packed, SMALL_BLOCK, shape[1], shape[0], bytes));
     THEN(status, dnnl_memory_create(&m->values, packed, cpu(), DNNL_MEMORY_ALLOCATE));
     THEN(status, pack(m->values, packed, values, LAYOUT(plain)));
@@ -207,9 +208,9 @@ hld_status product_run(void *out, product_stream *stream, const packed_matrix *m
     if (!array_reserve(&stream->scratch, dnnl_memory_desc_get_size(scratch_layout) + LINE))
         return fail_memory(err);
     char *scratch = stream->scratch.at + -(uintptr_t)stream->scratch.at % LINE;
-    dnnl_exec_arg_t arguments[] = {{DNNL_ARG_SRC, NULL},
-                                   {DNNL_ARG_DST, NULL},
-                                   {DNNL_ARG_SCRATCHPAD, NULL},
+    dnnl_exec_arg_t arguments[] = {{DNNL_ARG_SRC, nullptr},
+                                   {DNNL_ARG_DST, nullptr},
+                                   {DNNL_ARG_SCRATCHPAD, nullptr},
                                    {DNNL_ARG_WEIGHTS, matrix->values}};
     int threads = use_one_thread();
     dnnl_status_t status = dnnl_memory_create(&arguments[0].memory, layout_in(k, dnnl_query_src_md),

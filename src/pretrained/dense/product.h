@@ -2,8 +2,6 @@
 #ifndef HLD_PRETRAINED_DENSE_PRODUCT_H
 #define HLD_PRETRAINED_DENSE_PRODUCT_H
 
-#include <stdbool.h>
-
 #include "hld.h"
 
 /* Making a kernel takes up to a millisecond, so there are only two, for this many rows. */

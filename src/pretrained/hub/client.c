@@ -71,12 +71,12 @@ static hld_status read_timeout(long *out, const char *name, hld_error *err)
 /* From the environment, or else from where `hf auth login` saves it. */
 static void add_token(buffer *out)
 {
-    buffer path = {0};
-    part_file saved = {0};
+    buffer path = {};
+    part_file saved = {};
     const char *given = first_set("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN");
     slice token = slice_of(given ? given : "");
     if (!given && add_token_path(&path) &&
-        part_file_open(&saved, buffer_string(&path), NULL, NULL) == HLD_OK)
+        part_file_open(&saved, buffer_string(&path), nullptr, nullptr) == HLD_OK)
         token = saved.bytes;
     token = slice_trim(token);
     buffer_add(out, token.at, token.n);
@@ -87,7 +87,7 @@ static void add_token(buffer *out)
 /* libcurl drops the token where a redirect changes the scheme, the host or the port. */
 static hld_status set_token(hub_client *client, hld_error *err)
 {
-    buffer token = {0};
+    buffer token = {};
     if (!is_true(environment("HF_HUB_DISABLE_IMPLICIT_TOKEN")))
         add_token(&token);
     bool printable = true;
@@ -144,10 +144,8 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
     return t->status == HLD_OK ? size * count : 0;
 }
 
-static int on_progress(void *context, curl_off_t to_get, curl_off_t got, curl_off_t to_put,
-                       curl_off_t put)
+static int on_progress(void *context, curl_off_t, curl_off_t, curl_off_t, curl_off_t)
 {
-    (void)to_get, (void)got, (void)to_put, (void)put;
     transfer *t = context;
     if (t->status == HLD_OK)
         t->status = t->client->tick(t->client->context, t->err);
@@ -184,7 +182,7 @@ hld_status hub_client_open(hub_client **out, tick_function tick, void *context, 
     hld_status status = client && client->curl ? configure(client, err) : fail_memory(err);
     if (status != HLD_OK)
         hub_client_close(client);
-    *out = status == HLD_OK ? client : NULL;
+    *out = status == HLD_OK ? client : nullptr;
     return status;
 }
 
@@ -199,7 +197,7 @@ hld_status hub_pause(hub_client *client, unsigned milliseconds, hld_error *err)
 {
     for (unsigned waited = 0; waited < milliseconds; waited += TICK_MILLISECONDS) {
         TRY(client->tick(client->context, err));
-        nanosleep(&(struct timespec){.tv_nsec = TICK_MILLISECONDS * 1000000L}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = TICK_MILLISECONDS * 1000000L}, nullptr);
     }
     return HLD_OK;
 }
@@ -251,7 +249,7 @@ static CURLcode try_once(transfer *t)
 {
     char range[32];
     snprintf(range, sizeof range, "%" PRIu64 "-", t->received);
-    curl_easy_setopt(t->client->curl, CURLOPT_RANGE, t->received > 0 ? range : NULL);
+    curl_easy_setopt(t->client->curl, CURLOPT_RANGE, t->received > 0 ? range : nullptr);
     t->seen = 0;
     return curl_easy_perform(t->client->curl);
 }
@@ -286,7 +284,7 @@ hld_status hub_get(hub_client *client, const hub_request *request, hld_error *er
 {
     CURL *curl = client->curl;
     transfer t = {.client = client, .request = request, .err = err};
-    buffer url = {0};
+    buffer url = {};
     buffer_printf(&url, "%.*s%s", (int)client->endpoint.n, client->endpoint.at, request->path);
     bool ready = !url.failed && curl_easy_setopt(curl, CURLOPT_URL, url.at) == CURLE_OK;
     buffer_free(&url);

@@ -5,10 +5,10 @@
 digester *digest_start(digest_kind kind)
 {
     digester *d = EVP_MD_CTX_new();
-    if (d && EVP_DigestInit_ex(d, kind == DIGEST_SHA1 ? EVP_sha1() : EVP_sha256(), NULL))
+    if (d && EVP_DigestInit_ex(d, kind == DIGEST_SHA1 ? EVP_sha1() : EVP_sha256(), nullptr))
         return d;
     EVP_MD_CTX_free(d);
-    return NULL;
+    return nullptr;
 }
 
 void digest_add(digester *d, slice bytes)

@@ -13,7 +13,7 @@ typedef enum {
     DIGEST_SHA256
 } digest_kind;
 
-/* NULL when out of memory, which the functions below take and the last reports. */
+/* Null when out of memory, which the functions below take and the last reports. */
 typedef struct evp_md_ctx_st digester;
 digester *digest_start(digest_kind kind);
 void digest_add(digester *d, slice bytes);

@@ -78,7 +78,7 @@ cache_key cache_key_of(slice recipe, slice text)
 /* The values tell of the user's texts, and decide scores, so the folder must be theirs alone. */
 static int open_private_folder(void)
 {
-    buffer path = {0};
+    buffer path = {};
     int folder = -1;
     if (add_user_cache(&path)) {
         buffer_printf(&path, "/hld/annotations/");
@@ -97,13 +97,13 @@ static int open_private_folder(void)
 
 disk_cache *disk_cache_open(uint64_t limit)
 {
-    disk_cache *cache = limit > 0 ? calloc(1, sizeof *cache) : NULL;
+    disk_cache *cache = limit > 0 ? calloc(1, sizeof *cache) : nullptr;
     if (cache && (cache->folder = open_private_folder()) >= 0) {
         cache->limit = limit;
         return cache;
     }
     free(cache);
-    return NULL;
+    return nullptr;
 }
 
 void disk_cache_close(disk_cache *cache)
@@ -175,10 +175,10 @@ static int by_use(const void *a, const void *b)
 static bool list_entries(entry_list *out, const disk_cache *cache)
 {
     int descriptor = open_in(cache, ".", O_RDONLY | O_DIRECTORY);
-    DIR *folder = descriptor >= 0 ? fdopendir(descriptor) : NULL;
+    DIR *folder = descriptor >= 0 ? fdopendir(descriptor) : nullptr;
     if (!folder && descriptor >= 0)
         close(descriptor);
-    bool ok = folder != NULL;
+    bool ok = folder != nullptr;
     for (const struct dirent *file; ok && (file = readdir(folder));) {
         struct stat info;
         if (!is_digest(slice_of(file->d_name), KEY_DIGITS) ||
@@ -198,7 +198,7 @@ static bool list_entries(entry_list *out, const disk_cache *cache)
 /* Removes the least recently used until at most `most` bytes are held. Returns how many are. */
 static uint64_t evict(const disk_cache *cache, uint64_t most)
 {
-    entry_list entries = {0};
+    entry_list entries = {};
     uint64_t held = UINT64_MAX;
     if (list_entries(&entries, cache)) {
         held = 0;
@@ -253,7 +253,7 @@ static bool take_lock(disk_cache *cache, int usage)
             atomic_store(&cache->stuck, true);
             return false;
         }
-        nanosleep(&(struct timespec){.tv_nsec = LOCK_POLL_NANOSECONDS}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = LOCK_POLL_NANOSECONDS}, nullptr);
     }
     atomic_store(&cache->stuck, false);
     return true;

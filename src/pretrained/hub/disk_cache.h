@@ -17,7 +17,7 @@ typedef struct {
  * can write a text that has another's key. */
 cache_key cache_key_of(slice recipe, slice text);
 
-/* Opens hld/annotations in the user's cache folder, to hold `limit` bytes at most. NULL where the
+/* Opens hld/annotations in the user's cache folder, to hold `limit` bytes at most. Null where the
  * limit is 0 or the folder cannot be used. The functions below take that as an empty cache. */
 disk_cache *disk_cache_open(uint64_t limit);
 void disk_cache_close(disk_cache *cache);

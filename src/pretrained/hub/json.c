@@ -7,17 +7,17 @@
 json_object *json_from(slice bytes)
 {
     if (bytes.n > MAX_JSON_BYTES)
-        return NULL;
+        return nullptr;
     if (slice_is((slice){bytes.at, MIN(bytes.n, 3)}, BYTE_ORDER_MARK))
         slice_cut(&bytes, 3);
     bytes = slice_trim(bytes);
     json_tokener *parser = json_tokener_new();
     if (!parser)
-        return NULL;
+        return nullptr;
     json_object *value = json_tokener_parse_ex(parser, bytes.at, (int)bytes.n);
     if (json_tokener_get_parse_end(parser) != bytes.n) {
         json_object_put(value);
-        value = NULL;
+        value = nullptr;
     }
     json_tokener_free(parser);
     return value;
@@ -38,7 +38,7 @@ json_object *json_member(json_object *object, const char *name)
 
 json_object *json_item(json_object *array, size_t index)
 {
-    return index < json_length(array) ? json_object_array_get_idx(array, index) : NULL;
+    return index < json_length(array) ? json_object_array_get_idx(array, index) : nullptr;
 }
 
 size_t json_length(json_object *array)

@@ -1,4 +1,4 @@
-/* The JSON of pretrained models and of the hub. Every accessor takes NULL and any type of value, so
+/* The JSON of pretrained models and of the hub. Every accessor takes null and any type of value, so
  * a reader follows a path and checks once, at its end. */
 #ifndef HLD_PRETRAINED_HUB_JSON_H
 #define HLD_PRETRAINED_HUB_JSON_H
@@ -9,13 +9,13 @@
 
 #define MAX_JSON_BYTES ((size_t)64 << 20)
 
-/* NULL unless the bytes are one JSON value. Free it with json_object_put. */
+/* Null unless the bytes are one JSON value. Free it with json_object_put. */
 json_object *json_from(slice bytes);
 
 /* The same for a whole file. */
 hld_status json_from_part(json_object **out, const part_file *file, hld_error *err);
 
-/* NULL where there is none. */
+/* Null where there is none. */
 json_object *json_member(json_object *object, const char *name);
 json_object *json_item(json_object *array, size_t index);
 

@@ -23,5 +23,5 @@ known_file known_file_named(slice name)
     for (size_t i = 0; i < COUNT_OF(of_transformers); i++)
         if (slice_is(name, of_transformers[i]))
             return (known_file){of_transformers[i], EXAMPLE_ENCODER};
-    return (known_file){NULL, EXAMPLE_ENCODER};
+    return (known_file){nullptr, EXAMPLE_ENCODER};
 }

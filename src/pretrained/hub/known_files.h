@@ -8,7 +8,7 @@
 #define EXAMPLE_PIPELINE "spacy/en_core_web_sm"
 
 typedef struct {
-    const char *name;    /* From the model's folder; NULL for a file that hld has no use for. */
+    const char *name;    /* From the model's folder; null for a file that hld has no use for. */
     const char *example; /* The hub name of a supported model of the kind that has this file. */
 } known_file;
 

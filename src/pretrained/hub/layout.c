@@ -59,7 +59,7 @@ bool read_ref(char *commit, slice model_folder, const char *revision)
 bool hub_name_of_path(buffer *out, const char *path)
 {
     const char *start = strstr(path, "/" MODEL_PREFIX);
-    const char *end = start ? strchr(start + 1, '/') : NULL;
+    const char *end = start ? strchr(start + 1, '/') : nullptr;
     if (!end || strncmp(end, SNAPSHOTS, strlen(SNAPSHOTS)) != 0)
         return false;
     for (const char *c = start + strlen("/" MODEL_PREFIX); c < end; c++) {
@@ -86,19 +86,19 @@ bool is_digest(slice text, size_t n_digits)
 const char *environment(const char *name)
 {
     const char *value = getenv(name);
-    return value && *value ? value : NULL;
+    return value && *value ? value : nullptr;
 }
 
 static bool add_home(buffer *out, const char *rest)
 {
     char strings[4096];
-    struct passwd entry, *user = NULL;
+    struct passwd entry, *user = nullptr;
     const char *home = environment("HOME");
     if (!home && getpwuid_r(getuid(), &entry, strings, sizeof strings, &user) == 0 && user)
         home = user->pw_dir;
     if (home)
         buffer_printf(out, "%s%s", home, rest);
-    return home != NULL;
+    return home != nullptr;
 }
 
 /* The hub's clients expand a tilde, which a Dockerfile or an .env file leaves as it is. */
@@ -109,7 +109,7 @@ static bool add_variable(buffer *out, const char *name)
         return add_home(out, path + 1);
     if (path)
         buffer_puts(out, path);
-    return path != NULL;
+    return path != nullptr;
 }
 
 bool add_user_cache(buffer *out)

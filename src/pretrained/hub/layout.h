@@ -32,7 +32,7 @@ bool hub_name_of_path(buffer *out, const char *path);
 /* Whether the text is so many hexadecimal digits, in lower case. */
 bool is_digest(slice text, size_t n_digits);
 
-/* A variable's value, or NULL where it is unset or empty. */
+/* A variable's value, or null where it is unset or empty. */
 const char *environment(const char *name);
 
 /* Each appends a path that the environment decides, and is false where nothing does. */

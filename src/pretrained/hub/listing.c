@@ -23,13 +23,13 @@ static hld_status keep(void *context, slice bytes, hld_error *err)
     return body->n <= MAX_JSON_BYTES ? HLD_OK : fail_answer(err);
 }
 
-/* `*out` is NULL where the answer is not JSON. */
+/* `*out` is null where the answer is not JSON. */
 static hld_status get_json(json_object **out, hub_client *client, buffer *path, hld_error *err)
 {
-    buffer body = {0};
+    buffer body = {};
     hub_request request = {.path = buffer_string(path), .receive = keep, .context = &body};
     hld_status status = path->failed ? fail_memory(err) : hub_get(client, &request, err);
-    *out = status == HLD_OK ? json_from(buffer_slice(&body)) : NULL;
+    *out = status == HLD_OK ? json_from(buffer_slice(&body)) : nullptr;
     buffer_free(&body);
     return status;
 }
@@ -103,7 +103,7 @@ static hld_status find_files(hub_listing *out, hub_client *client, const hub_nam
 
 hld_status hub_list(hub_listing *out, hub_client *client, const hub_name *name, hld_error *err)
 {
-    buffer path = {0};
+    buffer path = {};
     hld_status status = find_commit(out, client, name, &path, err);
     if (status == HLD_OK)
         status = find_files(out, client, name, &path, err);

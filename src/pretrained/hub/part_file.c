@@ -33,7 +33,7 @@ static void set_part_error(hld_error *err, const char *path, const char *state, 
 /* A file may be missing because the model is of another kind, which no pull of it would mend. */
 static void set_mendable(hld_error *err, const part_file *file, bool is_missing, const char *cause)
 {
-    buffer name = {0}, remedy = {0};
+    buffer name = {}, remedy = {};
     bool is_cached = hub_name_of_path(&name, file->path);
     if (is_cached)
         buffer_printf(&remedy, "run `hld pull %s`", buffer_string(&name));
@@ -77,7 +77,7 @@ static hld_status map(part_file *file, int fd, hld_error *err)
         return fail_part_damaged(err, file, "it is not a regular file");
     if (info.st_size == 0)
         return HLD_OK;
-    void *bytes = mmap(NULL, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+    void *bytes = mmap(nullptr, (size_t)info.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (bytes == MAP_FAILED)
         return fail_system(err, file->path, errno);
     file->bytes = (slice){bytes, (size_t)info.st_size};
@@ -91,7 +91,7 @@ static hld_status map(part_file *file, int fd, hld_error *err)
 
 hld_status part_file_open(part_file *file, const char *folder, const char *name, hld_error *err)
 {
-    buffer path = {0};
+    buffer path = {};
     buffer_printf(&path, "%s%s%s", folder, name ? "/" : "", name ? name : "");
     *file =
         (part_file){slice_of(""), path.at, known_file_named(slice_of(name ? name : "")).example};
@@ -115,7 +115,7 @@ void part_file_close(part_file *file)
     if (file->bytes.n > 0)
         munmap((void *)file->bytes.at, file->bytes.n);
     free(file->path);
-    *file = (part_file){0};
+    *file = (part_file){};
 }
 
 void part_file_release(const part_file *file)

@@ -12,7 +12,7 @@ typedef struct {
     const char *example; /* and a model to fetch in place of this one. */
 } part_file;
 
-/* `name` is relative to the folder; with NULL, `folder` is the whole path. Close the file even
+/* `name` is relative to the folder; with null, `folder` is the whole path. Close the file even
  * where this fails. */
 hld_status part_file_open(part_file *file, const char *folder, const char *name, hld_error *err);
 void part_file_close(part_file *file);
@@ -24,15 +24,14 @@ uint64_t part_file_digest(const part_file *file);
 void part_file_release(const part_file *file);
 
 /* "<path> is damaged: <cause>; <the command that mends it>". */
-__attribute__((format(printf, 3, 4))) void set_part_damaged(hld_error *err, const part_file *file,
-                                                            const char *format, ...);
+[[gnu::format(printf, 3, 4)]]
+void set_part_damaged(hld_error *err, const part_file *file, const char *format, ...);
 #define fail_part_damaged(err, ...) (set_part_damaged(err, __VA_ARGS__), HLD_ERR_MODEL)
 
 /* "<path> is not supported: <cause>; <the command that fetches the model `example`>". */
-__attribute__((format(printf, 4, 5))) void set_part_unsupported(hld_error *err,
-                                                                const part_file *file,
-                                                                const char *example,
-                                                                const char *format, ...);
+[[gnu::format(printf, 4, 5)]]
+void set_part_unsupported(hld_error *err, const part_file *file, const char *example,
+                          const char *format, ...);
 #define fail_part_unsupported(err, ...) (set_part_unsupported(err, __VA_ARGS__), HLD_ERR_MODEL)
 
 #endif

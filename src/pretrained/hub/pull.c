@@ -19,7 +19,7 @@
 
 typedef struct {
     job *j;
-    hub_client *client; /* NULL when offline. */
+    hub_client *client; /* Null when offline. */
     const char *cache;
     hub_name name;
     hub_listing listing;
@@ -55,7 +55,8 @@ static bool finish_matches(digester *d, const hub_file *file)
 static bool is_intact(const char *path, const hub_file *file)
 {
     part_file held;
-    bool intact = part_file_open(&held, path, NULL, NULL) == HLD_OK && held.bytes.n == file->size;
+    bool intact =
+        part_file_open(&held, path, nullptr, nullptr) == HLD_OK && held.bytes.n == file->size;
     if (intact) {
         digester *d = start_digest(file);
         digest_add(d, held.bytes);
@@ -209,7 +210,7 @@ static hld_status pull_one(pull *p, const char *name, hld_error *err)
     hld_status status = p->client ? fetch(p, err) : HLD_OK;
     if (status == HLD_ERR_STOPPED || status == HLD_ERR_MEMORY)
         return status;
-    buffer folder = {0};
+    buffer folder = {};
     if (status == HLD_OK && !hub_find_snapshot(&folder, &p->name))
         status = fail(err, HLD_ERR_INPUT, "it is not in the cache%s",
                       p->client ? "" : ", and HF_HUB_OFFLINE forbids fetching it; unset that");
@@ -241,11 +242,10 @@ static hld_status start(pull *p, buffer *cache, hld_error *err)
     return HLD_OK;
 }
 
-hld_status pull_model(job *j, const hld_model *unused, hld_error *err)
+hld_status pull_model(job *j, const hld_model *, hld_error *err)
 {
-    (void)unused;
     pull p = {.j = j};
-    buffer cache = {0};
+    buffer cache = {};
     hld_status status = start(&p, &cache, err);
     for (size_t i = 0; status == HLD_OK && i < j->caller->n_inputs; i++)
         status = pull_one(&p, j->caller->inputs[i], err);

@@ -58,7 +58,7 @@ hld_status safetensors_open(safetensors **out, const char *folder, hld_error *er
         status = read_header(*out, err);
     if (status != HLD_OK) {
         safetensors_close(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }
@@ -82,7 +82,7 @@ const part_file *safetensors_file(const safetensors *weights)
 
 bool safetensors_has(const safetensors *weights, const char *name)
 {
-    return json_member(weights->header, name) != NULL;
+    return json_member(weights->header, name) != nullptr;
 }
 
 static uint32_t load_u16(const char *bytes)
@@ -129,7 +129,7 @@ static const number_type *find_type(slice name)
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (slice_is(name, types[i].name))
             return &types[i];
-    return NULL;
+    return nullptr;
 }
 
 static bool has_shape(json_object *shape, size_t rows, size_t columns)
@@ -141,7 +141,7 @@ static bool has_shape(json_object *shape, size_t rows, size_t columns)
             (json_count(&sizes[1], json_item(shape, 1), columns) && sizes[1] == columns));
 }
 
-/* NULL when out of memory. */
+/* Null when out of memory. */
 static const float *as_floats(safetensors *weights, slice bytes, const number_type *type)
 {
     if (type->size == sizeof(float) && (uintptr_t)bytes.at % sizeof(float) == 0)
@@ -150,7 +150,7 @@ static const float *as_floats(safetensors *weights, slice bytes, const number_ty
     float *copy = calloc(count + 1, sizeof *copy);
     if (!copy || !array_push(&weights->copies, copy)) {
         free(copy);
-        return NULL;
+        return nullptr;
     }
     for (size_t i = 0; i < count; i++)
         copy[i] = type->load(bytes.at + i * type->size);

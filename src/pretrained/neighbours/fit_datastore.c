@@ -75,8 +75,8 @@ WIDE static uint32_t greatest(const float *values, size_t n)
 static hld_status find_nearest(uint32_t *lists, const indexing *x, size_t n)
 {
     weights *centroids;
-    hld_status status =
-        weights_new(&centroids, x->centroids, NULL, x->n_lists, x->width, PRECISION_INT8, x->err);
+    hld_status status = weights_new(&centroids, x->centroids, nullptr, x->n_lists, x->width,
+                                    PRECISION_INT8, x->err);
     for (size_t first = 0; status == HLD_OK && first < n; first += MATRIX_BLOCK) {
         size_t n_rows = MIN(MATRIX_BLOCK, n - first);
         contexts_as_floats(x->block, x, first, n_rows);
@@ -88,9 +88,8 @@ static hld_status find_nearest(uint32_t *lists, const indexing *x, size_t n)
     return status;
 }
 
-static bool assign_sample(void *context, uint32_t *clusters, const float *centroids)
+static bool assign_sample(void *context, uint32_t *clusters, const float *)
 {
-    (void)centroids;
     indexing *x = context;
     return (x->status = find_nearest(clusters, x, x->n_sampled)) == HLD_OK;
 }
@@ -112,7 +111,8 @@ static hld_status cluster(indexing *x)
     contexts_as_floats(x->sample, x, 0, x->n_sampled);
     const clustering how = {
         .seed = x->source->seed, .shaken = true, .assign = assign_sample, .context = x};
-    if (!kmeans(x->centroids, x->lists, x->sample, NULL, x->n_sampled, x->width, x->n_lists, &how))
+    if (!kmeans(x->centroids, x->lists, x->sample, nullptr, x->n_sampled, x->width, x->n_lists,
+                &how))
         return x->status ? x->status : fail_memory(x->err);
     return x->n_sampled < x->n ? find_nearest(x->lists, x, x->n) : HLD_OK;
 }
@@ -171,7 +171,7 @@ static hld_status lay_out(datastore *d, const indexing *x)
 
 hld_status fit_datastore(datastore *out, const datastore_source *source, hld_error *err)
 {
-    *out = (datastore){0};
+    *out = (datastore){};
     indexing x = {.source = source,
                   .width = source->width,
                   .runs = malloc((source->n + 1) * sizeof *x.runs),

@@ -24,9 +24,8 @@ target_kernel kernel_from_name(const char *name)
 }
 
 static hld_status open_neighbours(void *state, const model_file *file, const char *part,
-                                  const kernel_set *kernels, hld_error *err)
+                                  const kernel_set *, hld_error *err)
 {
-    (void)kernels;
     neighbour_tables *t = state;
     const char *kernel;
     double n_neighbours, n_probes, width;

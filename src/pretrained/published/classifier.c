@@ -24,9 +24,9 @@ typedef struct {
 static void measure_pieces(buffer *out, const training *t, analysis *a, training_text *text)
 {
     piece_walk walk = {.analysis = a, .with_excerpts = !text->machine};
-    for (passage *p; (p = next_piece(&walk)) != NULL; text->n_pieces++) {
+    for (passage *p; (p = next_piece(&walk)) != nullptr; text->n_pieces++) {
         measured_piece measured = {.piece = describe_piece(&walk, p)};
-        measure_passage(measured.features, NULL, t->model, p, 0);
+        measure_passage(measured.features, nullptr, t->model, p, 0);
         buffer_add(out, &measured, sizeof measured);
     }
     text->assessable = walked_text_is_assessable(&walk);
@@ -90,7 +90,7 @@ static hld_status build(classifying *x, training *t, corpus *c, hld_error *err)
 
 hld_status add_classifier(training *t, corpus *c, hld_error *err)
 {
-    classifying x = {0};
+    classifying x = {};
     hld_status status = build(&x, t, c, err);
     selection_free(&x.chosen);
     free(x.pieces);

@@ -5,9 +5,8 @@
 #include "base/error.h"
 #include "base/workers.h"
 
-static void encode(void *context, buffer *out, analysis *a, slice given, training_text text)
+static void encode(void *, buffer *out, analysis *a, slice given, training_text text)
 {
-    (void)context;
     const kept_text kept = {.n_bytes = given.n, .n_words = a->list.n_words};
     buffer_add(out, &text, sizeof text);
     buffer_add(out, &kept, sizeof kept);

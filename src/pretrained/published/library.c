@@ -45,7 +45,7 @@ static hld_status choose_texts(library *l, hld_error *err)
     uint32_t *numbers = l->chosen.numbers.at;
     uint64_t random = (uint64_t)options->seed;
     random_shuffle(numbers, l->chosen.numbers.n, &random);
-    size_t n_words[2] = {0}, n_kept = 0;
+    size_t n_words[2] = {}, n_kept = 0;
     for (size_t i = 0; i < l->chosen.numbers.n; i++) {
         size_t *of_class = &n_words[texts->at[numbers[i]].machine];
         if (options->library_size > 0 && (double)*of_class >= options->library_size)
@@ -66,11 +66,9 @@ static void add_embeddings(buffer *out, embeddings list, size_t n, size_t width)
     buffer_add(out, list.bytes, n * width);
 }
 
-static void keep_annotations(buffer *out, const training *t, analysis *a, training_text *text)
+static void keep_annotations(buffer *out, const training *, analysis *a, training_text *)
 {
-    (void)t;
-    (void)text;
-    for (passage *p; (p = analysis_next(a)) != NULL;) {
+    for (passage *p; (p = analysis_next(a)) != nullptr;) {
         const window_list *w = &p->windows;
         passage_header header = {.n_windows = w->n, .width = w->width};
         for (size_t id = 0; id < N_SEQUENCES; id++) {

@@ -69,7 +69,7 @@ static hld_status build(training *t, corpus *c, hld_error *err)
 
 hld_status train_published(training *t, hld_error *err)
 {
-    corpus c = {0};
+    corpus c = {};
     hld_status status = build(t, &c, err);
     corpus_free(&c);
     return status;

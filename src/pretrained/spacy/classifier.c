@@ -15,7 +15,7 @@ static hld_status add_class(word_classifier *c, label_names *names, slice name, 
 
 static hld_status read_tags(word_classifier *c, label_names *names, spacy_folder *f)
 {
-    json_object *settings = NULL;
+    json_object *settings = nullptr;
     TRY(folder_read_json(&settings, f, "tagger/cfg"));
     json_object *tags = json_member(settings, "labels");
     for (size_t i = 0; i < json_length(tags); i++)
@@ -25,7 +25,7 @@ static hld_status read_tags(word_classifier *c, label_names *names, spacy_folder
 
 static hld_status read_parts_of_speech(word_classifier *c, label_names *names, spacy_folder *f)
 {
-    json_object *settings = NULL;
+    json_object *settings = nullptr;
     TRY(folder_read_json(&settings, f, "morphologizer/cfg"));
     json_object *classes = json_member(settings, "labels_morph");
     if (!json_object_is_type(classes, json_type_object))
@@ -44,7 +44,7 @@ static hld_status read_parts_of_speech(word_classifier *c, label_names *names, s
 hld_status classifier_read(word_classifier *c, spacy_label_kind kind, label_names *names,
                            spacy_folder *f, size_t width)
 {
-    static const char *const known[] = {"tok2vec-listener", "softmax", NULL};
+    static const char *const known[] = {"tok2vec-listener", "softmax", nullptr};
     c->kind = kind;
     TRY(kind == SPACY_TAG ? read_tags(c, names, f) : read_parts_of_speech(c, names, f));
     if (c->labels.n == 0)
@@ -53,7 +53,7 @@ hld_status classifier_read(word_classifier *c, spacy_label_kind kind, label_name
     TRY(network_read(&net, f, kind == SPACY_TAG ? "tagger/model" : "morphologizer/model", known));
     const layer_name layer = {"softmax", 0};
     size_t shape[] = {c->labels.n, width};
-    float *values = NULL, *bias = NULL;
+    float *values = nullptr, *bias = nullptr;
     TRY(network_tensor(&values, shape, 2, &net, layer, "W"));
     TRY(network_tensor(&bias, shape, 1, &net, layer, "b"));
     return weights_new(&c->weights, values, bias, c->labels.n, width, PRECISION_FP32, f->err);

@@ -204,14 +204,13 @@ static hld_status annotate_with(job *j, const spacy_model *model, hld_error *err
     return status;
 }
 
-hld_status annotate_syntax(job *j, const hld_model *unused, hld_error *err)
+hld_status annotate_syntax(job *j, const hld_model *, hld_error *err)
 {
-    (void)unused;
     matrix_precision precision = PRECISION_FP32;
     if (j->options->precision)
         TRY(precision_from_name(&precision, j->options->precision, err));
-    buffer folder = {0};
-    spacy_model *model = NULL;
+    buffer folder = {};
+    spacy_model *model = nullptr;
     hld_status status = hub_locate(&folder, j->options->syntax, err);
     if (status == HLD_OK)
         status = spacy_open(&model, buffer_string(&folder), precision, err);

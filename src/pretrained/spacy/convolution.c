@@ -41,7 +41,7 @@ hld_status convolution_prepare_tiled(convolution *c, const float *values, const 
                 mixed[o * width + i] =
                     (float)((g[0] * w[i] + g[1] * w[width + i] + g[2] * w[2 * width + i]) / 24);
         }
-        status = weights_new(&c->tiled[p], mixed, p == BIAS_PRODUCT ? bias : NULL, n_out, width,
+        status = weights_new(&c->tiled[p], mixed, p == BIAS_PRODUCT ? bias : nullptr, n_out, width,
                              PRECISION_FP32, err);
     }
     free(mixed);

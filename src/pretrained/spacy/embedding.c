@@ -25,7 +25,7 @@ static hld_status read_table(word_embedding *e, const network *net, size_t nth, 
     if (attribute == N_LEXICAL_ATTRIBUTES)
         return fail_unsupported(net->folder, "it embeds the attribute '%.*s'", QUOTED(name));
     size_t shape[] = {0, e->width};
-    float *rows = NULL;
+    float *rows = nullptr;
     TRY(network_tensor(&rows, shape, 2, net, layer, "E"));
     if ((e->width = shape[1]) > MAX_WIDTH)
         return fail_unsupported(net->folder, "it is over %d units wide", MAX_WIDTH);
@@ -43,7 +43,7 @@ hld_status embedding_read(word_embedding *e, const network *net)
     packed columns = network_setting(net, (layer_name){"extract_features", 0}, "columns");
     for (size_t i = 0; i < n_tables; i++)
         TRY(read_table(e, net, i, columns));
-    float *values = NULL, *bias = NULL;
+    float *values = nullptr, *bias = nullptr;
     TRY(maxout_read(&e->maxout, &values, &bias, net, 0, e->width, n_tables * e->width));
     /* Few words miss the cache, so int8 would gain little here. */
     return weights_new(&e->mix, values, bias, e->maxout.n_pieces * e->width, n_tables * e->width,
@@ -104,7 +104,7 @@ static hld_status mix_gathered(embedder *s, size_t n, hld_error *err)
     const word_embedding *e = s->embedding;
     TRY(matrix_multiply(s->mixed, s->multiplier, e->mix, s->gathered, n, err));
     keep_greatest_piece(s->mixed, &e->maxout, n);
-    normalise_rows(s->vectors + (string_set_count(&s->seen) - n) * e->width, NULL, s->mixed,
+    normalise_rows(s->vectors + (string_set_count(&s->seen) - n) * e->width, nullptr, s->mixed,
                    e->maxout.n_pieces * e->width, &e->maxout, n);
     return s->scratch.failed ? fail_memory(err) : HLD_OK;
 }

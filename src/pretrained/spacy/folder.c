@@ -27,15 +27,15 @@ packed folder_unpack(spacy_folder *f, slice bytes)
 {
     msgpack_object *value = msgpack_zone_malloc(f->zone, sizeof *value);
     if (!value || bytes.n == 0)
-        return NULL;
-    msgpack_unpack_return result = msgpack_unpack(bytes.at, bytes.n, NULL, f->zone, value);
-    return result == MSGPACK_UNPACK_SUCCESS ? value : NULL;
+        return nullptr;
+    msgpack_unpack_return result = msgpack_unpack(bytes.at, bytes.n, nullptr, f->zone, value);
+    return result == MSGPACK_UNPACK_SUCCESS ? value : nullptr;
 }
 
 json_object *folder_parse_json(spacy_folder *f, slice bytes)
 {
     json_object_put(f->json);
-    f->json = bytes.n > 0 ? json_from(bytes) : NULL;
+    f->json = bytes.n > 0 ? json_from(bytes) : nullptr;
     return f->json;
 }
 
@@ -89,13 +89,13 @@ size_t packed_length(packed value)
 packed packed_item(packed value, size_t index)
 {
     if (index >= packed_length(value))
-        return NULL;
+        return nullptr;
     return packed_is_map(value) ? &value->via.map.ptr[index].val : &value->via.array.ptr[index];
 }
 
 packed packed_key(packed map, size_t index)
 {
-    return packed_is_map(map) && index < map->via.map.size ? &map->via.map.ptr[index].key : NULL;
+    return packed_is_map(map) && index < map->via.map.size ? &map->via.map.ptr[index].key : nullptr;
 }
 
 packed packed_member(packed map, const char *name)
@@ -104,7 +104,7 @@ packed packed_member(packed map, const char *name)
         if (slice_is(packed_bytes(packed_key(map, i)), name))
             return packed_item(map, i);
     }
-    return NULL;
+    return nullptr;
 }
 
 slice packed_bytes(packed value)
@@ -113,7 +113,7 @@ slice packed_bytes(packed value)
         return (slice){value->via.str.ptr, value->via.str.size};
     if (has_type(value, MSGPACK_OBJECT_BIN))
         return (slice){value->via.bin.ptr, value->via.bin.size};
-    return (slice){NULL, 0};
+    return (slice){nullptr, 0};
 }
 
 uint64_t packed_integer(packed value, uint64_t otherwise)

@@ -17,18 +17,18 @@ typedef struct {
     struct msgpack_zone *zone;
 } spacy_folder;
 
-/* A MessagePack value. Its accessors take NULL and any type, as those for JSON do. */
+/* A MessagePack value. Its accessors take null and any type, as those for JSON do. */
 typedef const struct msgpack_object *packed;
 
 hld_status folder_read_packed(packed *out, spacy_folder *f, const char *name);
 hld_status folder_read_json(json_object **out, spacy_folder *f, const char *name);
 void folder_close(spacy_folder *f);
 
-/* Values that were serialised into a string of the current file. NULL where they are damaged. */
+/* Values that were serialised into a string of the current file. Null where they are damaged. */
 packed folder_unpack(spacy_folder *f, slice bytes);
 json_object *folder_parse_json(spacy_folder *f, slice bytes);
 
-/* Room for floats, or NULL. */
+/* Room for floats, or null. */
 float *folder_floats(spacy_folder *f, size_t n);
 
 /* Each names the current file. */
@@ -43,12 +43,12 @@ bool packed_is_true(packed value);
 /* A map's entries or an array's items; 0 for anything else. */
 size_t packed_length(packed value);
 
-/* NULL where there is none. An item of a map is an entry's value. */
+/* Null where there is none. An item of a map is an entry's value. */
 packed packed_item(packed value, size_t index);
 packed packed_key(packed map, size_t index);
 packed packed_member(packed map, const char *name);
 
-/* Text or binary data. For anything else, empty and at NULL. */
+/* Text or binary data. For anything else, empty and at null. */
 slice packed_bytes(packed value);
 
 /* `otherwise` for anything but an integer. */

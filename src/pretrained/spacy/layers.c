@@ -19,7 +19,7 @@ float *floats_new(size_t n)
 float *floats_copy(const float *values, size_t n)
 {
     float *copy = floats_new(n);
-    return copy ? memcpy(copy, values, n * sizeof *values) : NULL;
+    return copy ? memcpy(copy, values, n * sizeof *values) : nullptr;
 }
 
 hld_status maxout_read(maxout *layer, float **values, float **bias, const network *net, size_t nth,
@@ -27,7 +27,7 @@ hld_status maxout_read(maxout *layer, float **values, float **bias, const networ
 {
     const layer_name product = {"maxout", nth}, norm = {"layernorm", nth};
     size_t shape[] = {width, 0, n_in};
-    float *gain = NULL, *shift = NULL;
+    float *gain = nullptr, *shift = nullptr;
     TRY(network_tensor(values, shape, 3, net, product, "W"));
     TRY(network_tensor(bias, shape, 2, net, product, "b"));
     TRY(network_tensor(&gain, shape, 1, net, norm, "G"));
@@ -77,7 +77,7 @@ WIDE static void normalise_wide(float *out, const float *residual, const float *
         for (size_t i = 0; i < width; i++)
             squares += (in[i] - mean) * (in[i] - mean);
         float scale = 1 / sqrtf(squares * share + NORM_EPSILON);
-        const float *added = residual ? residual + row * width : NULL;
+        const float *added = residual ? residual + row * width : nullptr;
 #pragma omp simd
         for (size_t i = 0; i < width; i++)
             out[i] = (in[i] - mean) * scale * gain[i] + shift[i] + (added ? added[i] : 0);

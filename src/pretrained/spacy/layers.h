@@ -9,7 +9,7 @@
 #define MAX_WIDTH 1024
 #define MAX_PIECES 8
 
-/* Not cleared, and aligned for the widest vectors. NULL when out of memory; else for free(). */
+/* Not cleared, and aligned for the widest vectors. Null when out of memory; else for free(). */
 float *floats_new(size_t n);
 float *floats_copy(const float *values, size_t n);
 
@@ -29,7 +29,7 @@ void maxout_free(maxout *layer);
 /* Overwrites the first piece of each row with the greatest. rows: [n_rows][n_pieces][width] */
 void keep_greatest_piece(float *rows, const maxout *layer, size_t n_rows);
 
-/* out = residual + the normalised row. `residual` may be NULL, or lie after `out` in one array.
+/* out = residual + the normalised row. `residual` may be null, or lie after `out` in one array.
  * out, residual: [n_rows][width], in: [n_rows][stride] */
 void normalise_rows(float *out, const float *residual, const float *in, size_t stride,
                     const maxout *layer, size_t n_rows);
@@ -43,7 +43,7 @@ typedef struct {
     float *panels;
 } vector_weights;
 
-/* False when out of memory. Free `panels`. values: [n_out][n_in], bias: [n_out] or NULL */
+/* False when out of memory. Free `panels`. values: [n_out][n_in], bias: [n_out] or null */
 bool vector_weights_init(vector_weights *w, const float *values, const float *bias, size_t n_out,
                          size_t n_in);
 

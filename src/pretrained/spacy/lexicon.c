@@ -55,7 +55,7 @@ static bool list_base_norms(lexicon *lex)
 
 hld_status lexicon_read(lexicon *lex, spacy_folder *f)
 {
-    packed tables = NULL;
+    packed tables = nullptr;
     TRY(folder_read_packed(&tables, f, "vocab/lookups.bin"));
     if (!packed_is_map(tables))
         return fail_damaged(f, "it holds no tables");
@@ -90,7 +90,7 @@ static uint64_t lower_id(slice text, buffer *scratch)
 static const norm_entry *find_norm(const norm_entry *entries, size_t n, uint64_t word)
 {
     const norm_entry wanted = {.word = word};
-    return n > 0 ? bsearch(&wanted, entries, n, sizeof wanted, compare_entries) : NULL;
+    return n > 0 ? bsearch(&wanted, entries, n, sizeof wanted, compare_entries) : nullptr;
 }
 
 static uint64_t norm_id(const lexicon *lex, slice text, buffer *scratch)

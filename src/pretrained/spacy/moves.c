@@ -55,7 +55,7 @@ static hld_status read_kind(move_set *moves, move_kind kind, json_object *freque
 
 hld_status moves_read(move_set *moves, label_names *names, spacy_folder *f)
 {
-    packed root = NULL;
+    packed root = nullptr;
     TRY(folder_read_packed(&root, f, "parser/moves"));
     TRY(label_names_add(&moves->root_dep, names, SPACY_DEP, slice_of("ROOT"), f));
     json_object *kinds = folder_parse_json(f, packed_bytes(packed_member(root, "moves")));

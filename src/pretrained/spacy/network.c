@@ -20,12 +20,12 @@ static bool is_known(slice name, const char *const *known)
 {
     while (*known && !slice_is(name, *known))
         known++;
-    return *known != NULL;
+    return *known != nullptr;
 }
 
 hld_status network_read(network *net, spacy_folder *f, const char *file, const char *const *known)
 {
-    packed root = NULL;
+    packed root = nullptr;
     TRY(folder_read_packed(&root, f, file));
     *net = (network){f, packed_member(root, "nodes"), packed_member(root, "attrs"),
                      packed_member(root, "params")};

@@ -16,12 +16,12 @@ typedef struct {
     size_t nth;
 } layer_name;
 
-/* Refuses a network with any layer not in `known`, which ends with NULL. */
+/* Refuses a network with any layer not in `known`, which ends with null. */
 hld_status network_read(network *net, spacy_folder *f, const char *file, const char *const *known);
 
 size_t network_count(const network *net, const char *name);
 
-/* NULL where there is none. */
+/* Null where there is none. */
 packed network_setting(const network *net, layer_name layer, const char *name);
 
 /* The rows of zeros that the network puts around a text. */

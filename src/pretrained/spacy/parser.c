@@ -14,8 +14,8 @@ static hld_status read_hidden(dependency_parser *parser, const network *net,
 {
     spacy_folder *f = net->folder;
     const layer_name layer = {"precomputable_affine", 0};
-    size_t shape[4] = {0};
-    float *values = NULL, *bias = NULL, *absent = NULL;
+    size_t shape[4] = {};
+    float *values = nullptr, *bias = nullptr, *absent = nullptr;
     TRY(network_tensor(&values, shape, 4, net, layer, "W"));
     size_t n_hidden = parser->n_hidden = shape[1], n_pieces = parser->n_pieces = shape[2];
     size_t n_in = parser->n_in = shape[3], size = term_size(parser);
@@ -33,10 +33,10 @@ static hld_status read_hidden(dependency_parser *parser, const network *net,
     parser->bias = floats_copy(bias, size);
     bool fits = parser->absent && parser->bias;
     for (size_t i = 0; i < N_FEATURES && fits; i++)
-        fits = vector_weights_init(&parser->term[i], values + i * size * n_in, NULL, size, n_in);
+        fits = vector_weights_init(&parser->term[i], values + i * size * n_in, nullptr, size, n_in);
     if (!fits)
         return fail_memory(f->err);
-    return weights_new(&parser->terms, values, NULL, N_FEATURES * size, n_in, precision, f->err);
+    return weights_new(&parser->terms, values, nullptr, N_FEATURES * size, n_in, precision, f->err);
 }
 
 static hld_status read_linear(float **values, float **bias, const network *net, size_t nth,
@@ -51,8 +51,8 @@ hld_status parser_read(dependency_parser *parser, label_names *names, spacy_fold
                        matrix_precision precision)
 {
     static const char *const known[] = {"parser_model", "tok2vec-listener",     "list2array",
-                                        "linear",       "precomputable_affine", NULL};
-    json_object *settings = NULL;
+                                        "linear",       "precomputable_affine", nullptr};
+    json_object *settings = nullptr;
     size_t beam_width = 0;
     TRY(folder_read_json(&settings, f, "parser/cfg"));
     if (!json_count(&beam_width, json_member(settings, "beam_width"), 1))
@@ -62,7 +62,7 @@ hld_status parser_read(dependency_parser *parser, label_names *names, spacy_fold
     TRY(network_read(&net, f, "parser/model", known));
     TRY(read_hidden(parser, &net, precision));
     /* Nodes are listed breadth first, so the output layer comes before the input layer. */
-    float *values = NULL, *bias = NULL;
+    float *values = nullptr, *bias = nullptr;
     TRY(read_linear(&values, &bias, &net, 0, parser->moves.all.n, parser->n_hidden));
     if (!vector_weights_init(&parser->output, values, bias, parser->moves.all.n, parser->n_hidden))
         return fail_memory(f->err);
@@ -113,7 +113,7 @@ static float *recent_term(const parser_state *s, size_t word, size_t role)
 static hld_status compute_page(parser_state *s, hld_error *err)
 {
     size_t first = s->n_computed;
-    const float *vectors = NULL;
+    const float *vectors = nullptr;
     TRY(s->source(&vectors, s->context, first, err));
     s->n_computed += PAGE_WORDS;
     return matrix_multiply(recent_term(s, first, 0), s->multiplier, s->parser->terms, vectors,
@@ -125,7 +125,7 @@ static hld_status older_term(const float **out, parser_state *s, uint32_t word, 
 {
     float *term = s->older + role * s->parser->term[role].n_out;
     if (s->older_words[role] != word) {
-        const float *vector = NULL;
+        const float *vector = nullptr;
         TRY(s->source(&vector, s->context, word, err));
         vector_multiply(term, &s->parser->term[role], vector);
         s->older_words[role] = word;

@@ -23,10 +23,10 @@ static component component_named(slice name)
 /* Other components are skipped, which is safe only if they cannot change what these see. */
 static hld_status read_components(bool has[N_COMPONENTS], spacy_folder *f)
 {
-    json_object *meta = NULL;
+    json_object *meta = nullptr;
     TRY(folder_read_json(&meta, f, "meta.json"));
     json_object *names = json_member(meta, "pipeline");
-    slice barrier = {NULL, 0}; /* The first component that none of these may follow. */
+    slice barrier = {nullptr, 0}; /* The first component that none of these may follow. */
     for (size_t i = 0; i < json_length(names); i++) {
         slice name = json_text(json_item(names, i));
         component c = component_named(name);
@@ -74,7 +74,7 @@ hld_status spacy_open(spacy_model **out, const char *folder, matrix_precision pr
     folder_close(&f);
     if (status != HLD_OK) {
         spacy_close(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }

@@ -38,10 +38,10 @@ hld_status python_regex_read(python_regex **out, spacy_folder *f, packed pattern
                              bool at_start_only)
 {
     slice source = packed_bytes(packed_member(patterns, name));
-    *out = NULL;
+    *out = nullptr;
     if (!source.at)
         return HLD_OK;
-    buffer text = {0};
+    buffer text = {};
     buffer_puts(&text, "(*LF)");
     translate(&text, source);
     uint32_t options = PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C;
@@ -49,7 +49,7 @@ hld_status python_regex_read(python_regex **out, spacy_folder *f, packed pattern
     int code = PCRE2_ERROR_NOMEMORY;
     PCRE2_SIZE offset = 0;
     if (!text.failed)
-        *out = pcre2_compile((PCRE2_SPTR)text.at, text.n, options, &code, &offset, NULL);
+        *out = pcre2_compile((PCRE2_SPTR)text.at, text.n, options, &code, &offset, nullptr);
     buffer_free(&text);
     if (!*out) {
         PCRE2_UCHAR cause[128];
@@ -70,15 +70,15 @@ regex_runner *regex_runner_new(void)
 {
     regex_runner *runner = calloc(1, sizeof *runner);
     if (!runner)
-        return NULL;
-    runner->match = pcre2_match_data_create(1, NULL);
-    runner->context = pcre2_match_context_create(NULL);
-    runner->stack = pcre2_jit_stack_create(FIRST_STACK_BYTES, MAX_STACK_BYTES, NULL);
+        return nullptr;
+    runner->match = pcre2_match_data_create(1, nullptr);
+    runner->context = pcre2_match_context_create(nullptr);
+    runner->stack = pcre2_jit_stack_create(FIRST_STACK_BYTES, MAX_STACK_BYTES, nullptr);
     if (!runner->match || !runner->context) {
         regex_runner_free(runner);
-        return NULL;
+        return nullptr;
     }
-    pcre2_jit_stack_assign(runner->context, NULL, runner->stack);
+    pcre2_jit_stack_assign(runner->context, nullptr, runner->stack);
     pcre2_set_match_limit(runner->context, MAX_STEPS);
     return runner;
 }

@@ -4,15 +4,15 @@
 
 #include "pretrained/spacy/folder.h"
 
-typedef struct pcre2_real_code_8 python_regex; /* Read-only; NULL matches nothing. */
+typedef struct pcre2_real_code_8 python_regex; /* Read-only; null matches nothing. */
 typedef struct regex_runner regex_runner;      /* One thread at a time. */
 
-/* Reads the member `name` of `patterns`. `*out` is NULL where that is not text. */
+/* Reads the member `name` of `patterns`. `*out` is null where that is not text. */
 hld_status python_regex_read(python_regex **out, spacy_folder *f, packed patterns, const char *name,
                              bool at_start_only);
 void python_regex_free(python_regex *regex);
 
-regex_runner *regex_runner_new(void); /* NULL when out of memory. */
+regex_runner *regex_runner_new(void); /* Null when out of memory. */
 void regex_runner_free(regex_runner *runner);
 
 typedef struct {

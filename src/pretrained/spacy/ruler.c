@@ -27,7 +27,7 @@ static hld_status add_value(const rule_reader *in, uint32_t fact, packed value)
     attribute_ruler *r = in->ruler;
     slice text = packed_bytes(value);
     uint32_t number = packed_is_true(value);
-    if ((fact == FACT_IS_SPACE) == (text.at != NULL))
+    if ((fact == FACT_IS_SPACE) == (text.at != nullptr))
         return fail_unsupported(in->folder, "a value of %s has the wrong type", fact_names[fact]);
     /* A label that the pipeline never gives matches nothing. */
     if (fact < N_SPACY_LABEL_KINDS && !string_set_find(&in->names->of[fact], text, &number))
@@ -97,7 +97,7 @@ static hld_status read_entry(const rule_reader *in, packed entry)
     packed changes = packed_member(entry, "attrs"), patterns = packed_member(entry, "patterns");
     if (!packed_is_map(changes) || !packed_is_array(patterns))
         return fail_damaged(in->folder, "a rule lacks its patterns or its attributes");
-    attribute_rule rule = {0};
+    attribute_rule rule = {};
     bool matters = false;
     for (size_t i = 0; i < packed_length(changes); i++) {
         uint32_t kind = fact_named(packed_bytes(packed_key(changes, i)));
@@ -136,7 +136,7 @@ static bool allows_tag(const attribute_ruler *r, const attribute_rule *rule, uin
 
 hld_status ruler_read(attribute_ruler *r, label_names *names, spacy_folder *f)
 {
-    packed entries = NULL;
+    packed entries = nullptr;
     TRY(folder_read_packed(&entries, f, "attribute_ruler/patterns"));
     if (!packed_is_array(entries))
         return fail_damaged(f, "it is not a list of rules");

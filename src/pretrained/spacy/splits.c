@@ -44,5 +44,5 @@ void splits_free(split_table *table)
     string_set_free(&table->strings);
     free(table->ends.at);
     free(table->words.at);
-    *table = (split_table){0};
+    *table = (split_table){};
 }

@@ -4,7 +4,7 @@
 
 #define MAX_LAYER_REACH 4
 
-_Static_assert(BLOCK_WORDS + 2 * MAX_DEPTH * MAX_LAYER_REACH <= MAX_EMBEDDED, "one call a block");
+static_assert(BLOCK_WORDS + 2 * MAX_DEPTH * MAX_LAYER_REACH <= MAX_EMBEDDED, "one call a block");
 
 static hld_status read_layer(tok2vec *t, const network *net, size_t nth, matrix_precision precision)
 {
@@ -14,7 +14,7 @@ static hld_status read_layer(tok2vec *t, const network *net, size_t nth, matrix_
     if (c->reach == 0 || c->reach > MAX_LAYER_REACH)
         return fail_unsupported(net->folder, "a window's size is not 1 to %d", MAX_LAYER_REACH);
     t->reach += c->reach;
-    float *values = NULL, *bias = NULL;
+    float *values = nullptr, *bias = nullptr;
     size_t width = t->embedding.width;
     /* The embedding has the first maxout. */
     TRY(maxout_read(&c->maxout, &values, &bias, net, 1 + nth, width, (2 * c->reach + 1) * width));
@@ -27,7 +27,7 @@ hld_status tok2vec_read(tok2vec *t, spacy_folder *f, matrix_precision precision)
 {
     static const char *const known[] = {
         "extract_features", "list2ragged", "ints-getitem", "hashembed",     "maxout",
-        "layernorm",        "dropout",     "ragged2list",  "expand_window", NULL};
+        "layernorm",        "dropout",     "ragged2list",  "expand_window", nullptr};
     TRY(lexicon_read(&t->embedding.lexicon, f));
     network net;
     TRY(network_read(&net, f, "tok2vec/model", known));

@@ -96,7 +96,7 @@ bool tokeniser_state_init(tokeniser_state *s, const spacy_tokeniser *t)
 {
     s->phrases = &t->phrases;
     s->splitter = (chunk_splitter){&t->affixes, &t->special_cases, regex_runner_new(), {0}};
-    return s->splitter.runner != NULL;
+    return s->splitter.runner != nullptr;
 }
 
 void tokeniser_state_free(tokeniser_state *s)
@@ -117,7 +117,7 @@ static slice case_attribute(packed attributes, uint64_t symbol)
             slice_is_any_case(packed_bytes(key), spacy_symbol_name(symbol)))
             return packed_bytes(packed_item(attributes, i));
     }
-    return (slice){NULL, 0};
+    return (slice){nullptr, 0};
 }
 
 /* Whether the words are a way to split the string. */
@@ -178,14 +178,14 @@ static hld_status list_phrases(spacy_tokeniser *t, tokeniser_state *s, spacy_fol
 
 hld_status spacy_tokeniser_read(spacy_tokeniser *t, spacy_folder *f)
 {
-    packed root = NULL;
+    packed root = nullptr;
     TRY(folder_read_packed(&root, f, "tokenizer"));
     packed cases = packed_member(root, "exceptions");
     if (!packed_is_map(cases))
         return fail_unsupported(f, "it is not a tokeniser that works by rules");
     TRY(affix_rules_read(&t->affixes, f, root));
     packed faster = packed_member(root, "faster_heuristics");
-    tokeniser_state s = {0};
+    tokeniser_state s = {};
     hld_status status = tokeniser_state_init(&s, t)
                             ? list_phrases(t, &s, f, cases, !faster || packed_is_true(faster))
                             : fail_memory(f->err);

@@ -7,7 +7,7 @@
  * it is encoded again. They outnumber the words in view, so that this is seldom. */
 #define KEPT_BLOCKS (N_FEATURES + 2)
 
-_Static_assert(BLOCK_WORDS % PAGE_WORDS == 0, "a page lies in one block");
+static_assert(BLOCK_WORDS % PAGE_WORDS == 0, "a page lies in one block");
 
 typedef struct {
     size_t first;      /* Word. */
@@ -33,7 +33,7 @@ static hld_status encode_block(word_block *block, spacy_worker *w, size_t first,
 {
     const spacy_model *m = w->model;
     size_t n = MIN(BLOCK_WORDS, w->text.n - first);
-    const float *vectors = NULL;
+    const float *vectors = nullptr;
     block->first = first;
     TRY(tok2vec_encode(&vectors, &w->tok2vec, &w->text, first, n, err));
     for (size_t i = 0; i < m->n_classifiers; i++)
@@ -46,7 +46,7 @@ static hld_status vectors_for_parser(const float **out, void *context, size_t wo
 {
     spacy_worker *w = context;
     size_t first = word - word % BLOCK_WORDS;
-    word_block *block = NULL, *stalest = w->blocks;
+    word_block *block = nullptr, *stalest = w->blocks;
     for (word_block *b = w->blocks; b < w->blocks + KEPT_BLOCKS; b++) {
         block = b->last_use > 0 && b->first == first ? b : block;
         stalest = b->last_use < stalest->last_use ? b : stalest;
@@ -111,7 +111,7 @@ hld_status spacy_worker_new(spacy_worker **out, const spacy_model *model, hld_er
         status = fail_memory(err);
     if (status != HLD_OK) {
         spacy_worker_free(w);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }

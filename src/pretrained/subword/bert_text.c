@@ -150,7 +150,7 @@ void bert_text_free(bert_text *text)
     buffer_free(&text->bytes);
     free(text->origins.at);
     free(text->marks.at);
-    *text = (bert_text){0};
+    *text = (bert_text){};
 }
 
 typedef enum {

@@ -43,5 +43,5 @@ void vocabulary_free(vocabulary *v)
 {
     string_set_free(&v->strings);
     free(v->ids.at);
-    *v = (vocabulary){0};
+    *v = (vocabulary){};
 }

@@ -138,8 +138,8 @@ hld_status wordpiece_open(wordpiece **out, const char *folder, hld_error *err)
     if (!*out)
         return fail_memory(err);
     part_file file;
-    json_object *root = NULL;
-    bert_text scratch = {0};
+    json_object *root = nullptr;
+    bert_text scratch = {};
     hld_status status = part_file_open(&file, folder, "tokenizer.json", err);
     if (status == HLD_OK)
         status = json_from_part(&root, &file, err);
@@ -150,7 +150,7 @@ hld_status wordpiece_open(wordpiece **out, const char *folder, hld_error *err)
     part_file_close(&file);
     if (status != HLD_OK) {
         wordpiece_close(*out);
-        *out = NULL;
+        *out = nullptr;
     }
     return status;
 }
@@ -257,5 +257,5 @@ void subwords_free(subwords *s)
         bert_text_free(s->normalised);
     free(s->normalised);
     free(s->pieces.at);
-    *s = (subwords){0};
+    *s = (subwords){};
 }

@@ -24,7 +24,7 @@ WIDE static void normalise_rows(float *restrict x, const float *restrict added,
 {
     const float *gain = norm->gain, *bias = norm->bias;
     for (size_t row = 0; row < n_rows; row++, x += width, added += width) {
-        float sums[PARTIALS] = {0}, squares[PARTIALS] = {0};
+        float sums[PARTIALS] = {}, squares[PARTIALS] = {};
         size_t at = 0;
         for (; at + PARTIALS <= width; at += PARTIALS)
             EACH_PARTIAL
@@ -100,7 +100,7 @@ INLINE void weigh_keys(float *restrict weights, const float *query, const float 
     float most[HEADS_AT_ONCE], total[HEADS_AT_ONCE], scale = sqrtf((float)n_heads / (float)width);
     EACH_LANE most[lane] = -INFINITY, total[lane] = 0;
     for (size_t first = 0; first < length; first += CHAINS) {
-        float sums[CHAINS][HEADS_AT_ONCE] = {0};
+        float sums[CHAINS][HEADS_AT_ONCE] = {};
         for (size_t at = 0; at < width; at += n_heads) {
 #pragma GCC unroll 4
             for (size_t c = 0; c < CHAINS; c++) {
@@ -126,7 +126,7 @@ INLINE void mix_values(float *restrict out, const float *weights, const float *v
                        size_t length, size_t n_heads, size_t width)
 {
     for (size_t at = 0; at < width; at += n_heads) {
-        float sums[HEADS_AT_ONCE] = {0};
+        float sums[HEADS_AT_ONCE] = {};
         for (size_t j = 0; j < length; j++)
             EACH_LANE sums[lane] +=
                 weights[j * HEADS_AT_ONCE + lane] * values[j * 3 * width + at + lane];

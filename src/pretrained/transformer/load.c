@@ -66,8 +66,8 @@ static hld_status read_config(loading *l, json_object *config, const part_file *
 
 static hld_status open_config(loading *l, const char *folder, hld_error *err)
 {
-    part_file file = {0};
-    json_object *config = NULL;
+    part_file file = {};
+    json_object *config = nullptr;
     hld_status status = part_file_open(&file, folder, "config.json", err);
     if (status == HLD_OK)
         status = json_from_part(&config, &file, err);
@@ -91,7 +91,7 @@ static hld_status load_norm(layer_norm *norm, const loading *l, const char *modu
 {
     size_t width = l->encoder->width;
     norm->epsilon = l->epsilon;
-    if (tensor(&norm->gain, l, module, "gamma", width, 0, NULL) == HLD_OK)
+    if (tensor(&norm->gain, l, module, "gamma", width, 0, nullptr) == HLD_OK)
         return tensor(&norm->bias, l, module, "beta", width, 0, err);
     TRY(tensor(&norm->gain, l, module, "weight", width, 0, err));
     return tensor(&norm->bias, l, module, "bias", width, 0, err);
@@ -177,7 +177,7 @@ static hld_status check_no_more_layers(const loading *l, hld_error *err)
 
 hld_status encoder_open(encoder *e, const char *folder, matrix_precision precision, hld_error *err)
 {
-    *e = (encoder){0};
+    *e = (encoder){};
     loading l = {.encoder = e, .precision = precision, .layer = "embeddings"};
     TRY(open_config(&l, folder, err));
     TRY(safetensors_open(&e->file, folder, err));

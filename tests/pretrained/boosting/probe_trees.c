@@ -67,9 +67,9 @@ static hld_status run(probe *p, size_t n_fitted, bool in_full, hld_error *err)
 int main(int argc, char **argv)
 {
     hld_error err = {.message = "usage: probe_trees N_FITTED short|full"};
-    probe p = {0};
+    probe p = {};
     bool ok = argc == 3 &&
-              run(&p, strtoul(argv[1], NULL, 10), strcmp(argv[2], "full") == 0, &err) == HLD_OK;
+              run(&p, strtoul(argv[1], nullptr, 10), strcmp(argv[2], "full") == 0, &err) == HLD_OK;
     if (!ok)
         fprintf(stderr, "%s\n", err.message);
     model_file_close(&p.file);

@@ -39,10 +39,10 @@ static void make_problem(problem *p, double signal)
 
 static buffer fit(problem *p)
 {
-    model_writer writer = {0};
-    buffer image = {0};
-    assert_ok(fit_trees(&writer, p->out_of_fold, &p->t, NULL));
-    assert_ok(model_writer_image(&image, &writer, NULL));
+    model_writer writer = {};
+    buffer image = {};
+    assert_ok(fit_trees(&writer, p->out_of_fold, &p->t, nullptr));
+    assert_ok(model_writer_image(&image, &writer, nullptr));
     model_writer_free(&writer);
     return image;
 }
@@ -71,18 +71,18 @@ TEST(flat_trees_predict_as_xgboost_does_and_split_by_the_definition)
 {
     problem p;
     make_problem(&p, 1);
-    uint8_t folds[N_ROWS] = {0};
-    feature_table table = {0};
+    uint8_t folds[N_ROWS] = {};
+    feature_table table = {};
     assert_true(table_fill(&table, &p.t, folds, (row_choice){1, N_FITTED, 0}));
     booster *b;
     const float *margins;
-    flat_trees trees = {0};
-    assert_ok(
-        booster_fit(&b, &table, &table, &(tree_settings){{60, 0.1, 10, 0.1, 0.8, 0.8}}, 1, NULL));
-    assert_ok(booster_flatten(&trees, b, NULL));
-    assert_ok(booster_margins(&margins, b, NULL));
+    flat_trees trees = {};
+    assert_ok(booster_fit(&b, &table, &table, &(tree_settings){{60, 0.1, 10, 0.1, 0.8, 0.8}}, 1,
+                          nullptr));
+    assert_ok(booster_flatten(&trees, b, nullptr));
+    assert_ok(booster_margins(&margins, b, nullptr));
     const double line[] = {1, 0}, reference[] = {0, 0.3, -0.2, 1}, spreads[] = {1, 1, 1, 1};
-    tree_model m = {as_forest(&trees), N_LEVELS, line, reference, spreads, NULL};
+    tree_model m = {as_forest(&trees), N_LEVELS, line, reference, spreads, nullptr};
     assert_int_equal(m.trees.n_trees, 60);
 
     /* The thresholds are values of these rows, so this covers equality too. */
@@ -125,11 +125,11 @@ TEST(folds_keep_groups_whole_and_tables_balance_the_classes)
     problem p;
     make_problem(&p, 1);
     uint8_t folds[N_ROWS];
-    assert_ok(deal_folds(folds, &p.t, NULL));
+    assert_ok(deal_folds(folds, &p.t, nullptr));
     for (size_t row = 0; row < N_ROWS; row++)
         assert_int_equal(folds[row], folds[2 * p.groups[row]]);
 
-    feature_table table = {0};
+    feature_table table = {};
     assert_true(table_fill(&table, &p.t, folds, (row_choice){ALL_FOLDS, N_FITTED, 100}));
     assert_int_equal(table.labels.n, 100 + N_FITTED / 4);
     double machine_weight = 0;
@@ -156,8 +156,8 @@ TEST(a_fit_gives_log_odds_and_is_the_same_on_any_number_of_threads)
     model_file file;
     tree_model m;
     double parts[N_LEVELS];
-    assert_ok(model_file_view(&file, buffer_slice(&image), "test", NULL));
-    assert_ok(tree_combiner.open(&m, &file, N_LEVELS, NULL));
+    assert_ok(model_file_view(&file, buffer_slice(&image), "test", nullptr));
+    assert_ok(tree_combiner.open(&m, &file, N_LEVELS, nullptr));
     for (int side = -1; side <= 1; side += 2) { /* The true log-odds are 4.5 either way. */
         tree_combiner.combine(&m, parts, (double[]){1.5 * side, 0, 0, 0});
         assert_near(parts[0] + parts[1] + parts[2] + parts[3], 4.5 * side, 2.5);
@@ -196,17 +196,16 @@ TEST(a_single_level_that_never_varies_still_fits)
     model_file file;
     tree_model m;
     double part;
-    assert_ok(model_file_view(&file, buffer_slice(&image), "test", NULL));
-    assert_ok(tree_combiner.open(&m, &file, 1, NULL));
+    assert_ok(model_file_view(&file, buffer_slice(&image), "test", nullptr));
+    assert_ok(tree_combiner.open(&m, &file, 1, nullptr));
     tree_combiner.combine(&m, &part, (double[]){9});
     assert_near(part, 0, 0.1);
     model_file_close(&file);
     buffer_free(&image);
 }
 
-static hld_status stop_midway(void *context, size_t done, size_t total, hld_error *err)
+static hld_status stop_midway(void *, size_t done, size_t total, hld_error *)
 {
-    (void)context, (void)err;
     assert_true(done < total);
     return done > 0 ? HLD_ERR_STOPPED : HLD_OK;
 }
@@ -214,7 +213,7 @@ static hld_status stop_midway(void *context, size_t done, size_t total, hld_erro
 TEST(a_fit_can_be_stopped_and_refuses_what_it_cannot_hold_out)
 {
     problem p;
-    model_writer writer = {0};
+    model_writer writer = {};
     hld_error err;
     make_problem(&p, 1);
     p.t.n_trials = 2;
@@ -240,5 +239,5 @@ int main(void)
         cmocka_unit_test(a_single_level_that_never_varies_still_fits),
         cmocka_unit_test(a_fit_can_be_stopped_and_refuses_what_it_cannot_hold_out),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -56,5 +56,5 @@ int main(void)
         cmocka_unit_test(a_vector_without_a_finite_size_rounds_to_nothing),
         cmocka_unit_test(products_are_exact_around_the_vector_widths),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

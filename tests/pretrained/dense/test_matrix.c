@@ -21,10 +21,10 @@ static void multiply(matrix_precision precision, size_t first_row, size_t n_rows
 {
     weights *w;
     multiplier *m;
-    assert_ok(weights_new(&w, values, bias, N_OUT, N_IN, precision, NULL));
-    assert_ok(multiplier_new(&m, NULL));
+    assert_ok(weights_new(&w, values, bias, N_OUT, N_IN, precision, nullptr));
+    assert_ok(multiplier_new(&m, nullptr));
     out[n_rows * N_OUT] = 42;
-    assert_ok(matrix_multiply(out, m, w, in + first_row * N_IN, n_rows, NULL));
+    assert_ok(matrix_multiply(out, m, w, in + first_row * N_IN, n_rows, nullptr));
     assert_true(out[n_rows * N_OUT] == 42);
     multiplier_free(m);
     weights_free(w);
@@ -44,9 +44,8 @@ static double worst_error(size_t n_rows)
     return worst;
 }
 
-static int fill_all(void **state)
+static int fill_all(void **)
 {
-    (void)state;
     fill(values, COUNT_OF(values), 1);
     fill(bias, COUNT_OF(bias), 2);
     fill(in, COUNT_OF(in), 3);
@@ -95,14 +94,14 @@ TEST(two_products_at_once_match_one_after_the_other)
     for (matrix_precision precision = PRECISION_FP32; precision <= PRECISION_INT8; precision++) {
         weights *first, *second;
         multiplier *m;
-        assert_ok(weights_new(&first, values, bias, N_OUT, N_IN, precision, NULL));
+        assert_ok(weights_new(&first, values, bias, N_OUT, N_IN, precision, nullptr));
         /* NOLINTNEXTLINE(readability-suspicious-call-argument): it leads back to the width. */
-        assert_ok(weights_new(&second, values, NULL, N_IN, N_OUT, precision, NULL));
-        assert_ok(multiplier_new(&m, NULL));
-        assert_ok(matrix_multiply_twice(fused, m, first, rectify, second, in, MOST_ROWS, NULL));
-        assert_ok(matrix_multiply(between, m, first, in, MOST_ROWS, NULL));
+        assert_ok(weights_new(&second, values, nullptr, N_IN, N_OUT, precision, nullptr));
+        assert_ok(multiplier_new(&m, nullptr));
+        assert_ok(matrix_multiply_twice(fused, m, first, rectify, second, in, MOST_ROWS, nullptr));
+        assert_ok(matrix_multiply(between, m, first, in, MOST_ROWS, nullptr));
         rectify(between, COUNT_OF(between));
-        assert_ok(matrix_multiply(apart, m, second, between, MOST_ROWS, NULL));
+        assert_ok(matrix_multiply(apart, m, second, between, MOST_ROWS, nullptr));
         for (size_t i = 0; i < COUNT_OF(apart); i++)
             assert_near(fused[i], apart[i], 1e-4);
         multiplier_free(m);
@@ -119,5 +118,5 @@ int main(void)
         cmocka_unit_test_setup(the_greatest_bytes_do_not_saturate, fill_all),
         cmocka_unit_test_setup(two_products_at_once_match_one_after_the_other, fill_all),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -34,7 +34,7 @@ typedef enum {
 
 static answer get(disk_cache *cache, size_t number)
 {
-    buffer value = {0};
+    buffer value = {};
     char expected[VALUE_BYTES];
     memset(expected, (int)number, sizeof expected);
     answer found = ABSENT;
@@ -47,7 +47,7 @@ static answer get(disk_cache *cache, size_t number)
 static size_t count_files(void)
 {
     glob_t files;
-    assert_int_equal(glob(FOLDER "/*", 0, NULL, &files), 0);
+    assert_int_equal(glob(FOLDER "/*", 0, nullptr, &files), 0);
     size_t count = files.gl_pathc;
     globfree(&files);
     return count;
@@ -109,7 +109,7 @@ TEST(a_damaged_value_is_absent_until_it_is_put_again)
     disk_cache *cache = disk_cache_open(1 << 20);
     glob_t files;
     assert_true(put(cache, 1) && put(cache, 2));
-    assert_int_equal(glob(FOLDER "/[0-9a-f]*", 0, NULL, &files), 0);
+    assert_int_equal(glob(FOLDER "/[0-9a-f]*", 0, nullptr, &files), 0);
     assert_int_equal(rename(files.gl_pathv[0], files.gl_pathv[1]), 0);
     const off_t sizes[] = {VALUE_BYTES + 8, VALUE_BYTES, 7, 0};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -144,13 +144,12 @@ TEST(a_cache_that_cannot_be_written_is_only_empty)
     put_file("file", slice_of(""));
     assert_int_equal(setenv("XDG_CACHE_HOME", "file", 1), 0);
     assert_null(disk_cache_open(1 << 20));
-    assert_false(put(NULL, 1));
-    assert_int_equal(get(NULL, 1), ABSENT);
+    assert_false(put(nullptr, 1));
+    assert_int_equal(get(nullptr, 1), ABSENT);
 }
 
-static hld_status churn(void *cache, size_t task, hld_error *err)
+static hld_status churn(void *cache, size_t task, hld_error *)
 {
-    (void)err;
     put(cache, task % 50);
     return get(cache, task * 7 % 50) == WRONG ? HLD_ERR_INPUT : HLD_OK;
 }
@@ -162,11 +161,11 @@ TEST(threads_and_killed_processes_leave_it_right_and_within_its_limit)
         pid_t child = fork();
         assert_true(child >= 0);
         if (child == 0) {
-            for (size_t task = round; churn(cache, task, NULL) == HLD_OK;)
+            for (size_t task = round; churn(cache, task, nullptr) == HLD_OK;)
                 task++;
             _exit(1);
         }
-        hld_status status = run_tasks(churn, cache, 100, 4, NULL);
+        hld_status status = run_tasks(churn, cache, 100, 4, nullptr);
         int ending;
         kill(child, SIGKILL);
         assert_int_equal(waitpid(child, &ending, 0), child);
@@ -189,5 +188,5 @@ int main(void)
         scratch_test(a_cache_that_cannot_be_written_is_only_empty),
         scratch_test(threads_and_killed_processes_leave_it_right_and_within_its_limit),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -25,8 +25,8 @@ TEST(hub_names_are_safe_in_paths)
 
 static void assert_located(const char *name, const char *ending)
 {
-    buffer folder = {0};
-    assert_ok(hub_locate(&folder, name, NULL));
+    buffer folder = {};
+    assert_ok(hub_locate(&folder, name, nullptr));
     assert_true(folder.n >= strlen(ending));
     assert_string_equal(folder.at + folder.n - strlen(ending), ending);
     buffer_free(&folder);
@@ -34,7 +34,7 @@ static void assert_located(const char *name, const char *ending)
 
 static void assert_not_located(const char *name, const char *words)
 {
-    buffer folder = {0};
+    buffer folder = {};
     hld_error err;
     assert_int_equal(hub_locate(&folder, name, &err), HLD_ERR_MODEL);
     assert_says(&err, words);
@@ -86,7 +86,7 @@ TEST(errors_give_the_command_that_mends_the_file)
     put_file("clone/model.safetensors", slice_of("version https://git-lfs.github.com/spec/v1\n"));
     assert_not_opened("clone", "`git lfs pull`");
 
-    char deep[801] = {0};
+    char deep[801] = {};
     for (size_t i = 0; i + 1 < sizeof deep; i++)
         deep[i] = i % 2 ? '/' : 'a';
     assert_not_opened(deep, "copy the folder again, or run `hld pull " EXAMPLE_ENCODER "`");
@@ -113,7 +113,7 @@ static const char tensors[] =
 /* Returns the file's size, before it is cut to `most` bytes. */
 static size_t put_weights(const char *members, int padding, size_t most)
 {
-    buffer file = {0};
+    buffer file = {};
     buffer_printf(&file, "12345678{\"__metadata__\":{}%s}%*s", members, padding, "");
     uint64_t length = file.n - sizeof length;
     memcpy(file.at, &length, sizeof length);
@@ -128,7 +128,7 @@ static void assert_floats(safetensors *weights, const char *name, size_t columns
                           const float *expected)
 {
     const float *values;
-    assert_ok(safetensors_floats(&values, weights, name, 2, columns, NULL));
+    assert_ok(safetensors_floats(&values, weights, name, 2, columns, nullptr));
     assert_int_equal((uintptr_t)values % sizeof(float), 0);
     assert_memory_equal(values, expected, sizeof(float) * 2 * MAX(columns, 1));
 }
@@ -139,7 +139,7 @@ TEST(tensors_of_each_type_are_read_at_any_alignment)
     for (int padding = 0; padding < 4; padding++) {
         safetensors *weights;
         put_weights(tensors, padding, SIZE_MAX);
-        assert_ok(safetensors_open(&weights, ".", NULL));
+        assert_ok(safetensors_open(&weights, ".", nullptr));
         assert_true(safetensors_has(weights, "half") && !safetensors_has(weights, "other"));
         uint64_t digest = part_file_digest(safetensors_file(weights));
         assert_int_not_equal(digest, last_digest);
@@ -161,7 +161,7 @@ TEST(a_tensor_that_is_not_as_expected_is_refused)
                  {"short", "do not match", 3, 0},    {"endless", "not finite", 1, 0}};
     safetensors *weights;
     put_weights(tensors, 0, SIZE_MAX);
-    assert_ok(safetensors_open(&weights, ".", NULL));
+    assert_ok(safetensors_open(&weights, ".", nullptr));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const float *values;
         hld_error err;
@@ -192,13 +192,13 @@ TEST(weights_that_are_cut_or_point_outside_are_refused)
 /* Models record it. */
 TEST(the_digest_of_a_file_is_pinned)
 {
-    buffer bytes = {0};
+    buffer bytes = {};
     for (size_t i = 0; i < 5000000; i++)
         buffer_putc(&bytes, (char)(i % 101));
     put_file("part", buffer_slice(&bytes));
     buffer_free(&bytes);
     part_file file;
-    assert_ok(part_file_open(&file, ".", "part", NULL));
+    assert_ok(part_file_open(&file, ".", "part", nullptr));
     assert_int_equal(part_file_digest(&file), 0x73FFFA8305D3F4A3u);
     part_file_close(&file);
 }
@@ -214,5 +214,5 @@ int main(void)
         scratch_test(weights_that_are_cut_or_point_outside_are_refused),
         scratch_test(the_digest_of_a_file_is_pinned),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -68,12 +68,12 @@ static hld_status search(probe *p, hld_error *err)
 int main(int argc, char **argv)
 {
     hld_error err = {.message = "usage: probe_neighbours WIDTH STORED QUERIES LISTS PROBES M SEED"};
-    probe p = {0};
+    probe p = {};
     size_t *sizes[] = {&p.width,    &p.n_stored, &p.n_queries, &p.n_lists,
                        &p.n_probes, &p.n_wanted, &p.seed};
     bool failed = argc != COUNT_OF(sizes) + 1;
     for (size_t i = 0; !failed && i < COUNT_OF(sizes); i++)
-        failed = (*sizes[i] = strtoul(argv[i + 1], NULL, 10)) == 0;
+        failed = (*sizes[i] = strtoul(argv[i + 1], nullptr, 10)) == 0;
     failed = failed || p.n_probes > MAX_PROBED_LISTS || p.n_wanted > MAX_NEIGHBOURS ||
              search(&p, &err) != HLD_OK;
     if (failed)

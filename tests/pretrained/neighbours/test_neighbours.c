@@ -15,7 +15,7 @@ static const embedding east = {(const int8_t[]){100, 0}, 0.01f},
 static datastore fit(stored_window *windows, size_t n, size_t width, size_t n_lists)
 {
     datastore d;
-    assert_ok(fit_datastore(&d, &(datastore_source){windows, n, width, n_lists, 0}, NULL));
+    assert_ok(fit_datastore(&d, &(datastore_source){windows, n, width, n_lists, 0}, nullptr));
     return d;
 }
 
@@ -138,14 +138,14 @@ static void write_level(model_writer *writer, stored_window *human, stored_windo
 TEST(the_level_is_the_mean_ratio_laid_on_the_targets)
 {
     static passage p = {.n = 5};
-    model_writer writer = {0};
-    buffer image = {0};
+    model_writer writer = {};
+    buffer image = {};
     model_file file;
     void *level = calloc(1, neighbour_level.state_size);
     write_level(&writer, &(stored_window){1, east, east}, &(stored_window){1, north, north});
-    assert_ok(model_writer_image(&image, &writer, NULL));
-    assert_ok(model_file_view(&file, buffer_slice(&image), "neighbours", NULL));
-    assert_ok(neighbour_level.open(level, &file, "semantic", NULL, NULL));
+    assert_ok(model_writer_image(&image, &writer, nullptr));
+    assert_ok(model_file_view(&file, buffer_slice(&image), "neighbours", nullptr));
+    assert_ok(neighbour_level.open(level, &file, "semantic", nullptr, nullptr));
     double evidence[5] = {9, 9, 9, 9, 9};
     assert_true(neighbour_level.score(level, evidence, &p) == 0);
 
@@ -176,5 +176,5 @@ int main(void)
         cmocka_unit_test(the_least_temperatures_do_not_overflow),
         cmocka_unit_test(the_level_is_the_mean_ratio_laid_on_the_targets),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -30,7 +30,7 @@ static void print_token(probe *p, const spacy_token *t, const split_text *text, 
 
 static hld_status write_stages(probe *p, slice text, hld_error *err)
 {
-    const spacy_token *tokens = NULL;
+    const spacy_token *tokens = nullptr;
     size_t n = 0, width = p->model->tok2vec.embedding.width;
     split_text words;
     TRY(spacy_parse(&tokens, &n, p->worker, text, err));
@@ -44,7 +44,7 @@ static hld_status write_stages(probe *p, slice text, hld_error *err)
         fwrite(embedding, sizeof(float), width, stdout);
     }
     for (size_t first = 0; first < n; first += BLOCK_WORDS) {
-        const float *vectors = NULL;
+        const float *vectors = nullptr;
         size_t count = MIN(BLOCK_WORDS, n - first);
         TRY(tok2vec_encode(&vectors, &p->tok2vec, &words, first, count, err));
         fwrite(vectors, sizeof(float), count * width, stdout);
@@ -73,8 +73,8 @@ static hld_status run(probe *p, buffer *text, const char *folder, hld_error *err
 
 int main(int argc, char **argv)
 {
-    probe p = {0};
-    buffer text = {0};
+    probe p = {};
+    buffer text = {};
     hld_error err = {.message = "usage: probe_spacy FOLDER"};
     bool failed = argc != 2 || run(&p, &text, argv[1], &err) != HLD_OK;
     if (failed)

@@ -16,8 +16,8 @@ int main(int argc, char **argv)
         return 1;
     }
     clock_t opening = clock() - start;
-    buffer text = {0};
-    subwords out = {0};
+    buffer text = {};
+    subwords out = {};
     bool ok = true;
     for (uint32_t length; ok && fread(&length, sizeof length, 1, stdin) == 1;) {
         ok = buffer_room(&text, length) && fread(text.at, 1, length, stdin) == length;

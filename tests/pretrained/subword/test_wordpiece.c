@@ -19,7 +19,7 @@ static hld_status open_with(wordpiece **out, const char *old, const char *new, h
 {
     const char *place = strstr(settings, old);
     assert_non_null(place);
-    buffer text = {0};
+    buffer text = {};
     buffer_printf(&text, "%.*s%s%s", (int)(place - settings), settings, new, place + strlen(old));
     for (size_t i = 0; i < text.n; i++)
         if (text.at[i] == '\'')
@@ -32,8 +32,8 @@ static hld_status open_with(wordpiece **out, const char *old, const char *new, h
 /* Each piece is written as its id and the text that it came from. */
 static void assert_pieces(const wordpiece *tokeniser, const char *text, const char *expected)
 {
-    subwords out = {0};
-    buffer shown = {0};
+    subwords out = {};
+    buffer shown = {};
     assert_true(wordpiece_split(&out, tokeniser, slice_of(text)));
     for (size_t i = 0; i < out.pieces.n; i++) {
         subword p = out.pieces.at[i];
@@ -47,7 +47,7 @@ static void assert_pieces(const wordpiece *tokeniser, const char *text, const ch
 TEST(pieces_keep_their_places_in_the_text)
 {
     wordpiece *w;
-    assert_ok(open_with(&w, "{", "\xEF\xBB\xBF\r\n{", NULL));
+    assert_ok(open_with(&w, "{", "\xEF\xBB\xBF\r\n{", nullptr));
     const wordpiece_facts *facts = wordpiece_about(w);
     assert_true(facts->vocabulary_size == 13 && facts->first_id == 1 && facts->last_id == 2);
     assert_pieces(w, "", "");
@@ -65,7 +65,7 @@ TEST(pieces_keep_their_places_in_the_text)
     assert_pieces(w, "u\u00c0\nBu", "3(u)12(\u00c0\nB)3(u)");
     wordpiece_close(w);
 
-    assert_ok(open_with(&w, "'lowercase': true", "'lowercase': false", NULL));
+    assert_ok(open_with(&w, "'lowercase': true", "'lowercase': false", nullptr));
     assert_pieces(w, "Un caf\u00e9 cafe", "0(Un)0(caf\u00e9)8(cafe)");
     wordpiece_close(w);
 }
@@ -73,9 +73,9 @@ TEST(pieces_keep_their_places_in_the_text)
 TEST(a_word_of_a_million_marks_is_one_unknown_piece)
 {
     wordpiece *w;
-    subwords out = {0};
-    buffer text = {0};
-    assert_ok(open_with(&w, "", "", NULL));
+    subwords out = {};
+    buffer text = {};
+    assert_ok(open_with(&w, "", "", nullptr));
     for (size_t i = 0; i < 500000; i++)
         buffer_puts(&text, "\u302e\u1b44");
     assert_true(wordpiece_split(&out, w, buffer_slice(&text)));
@@ -118,5 +118,5 @@ int main(void)
         scratch_test(a_word_of_a_million_marks_is_one_unknown_piece),
         scratch_test(other_tokenisers_and_damaged_ones_are_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

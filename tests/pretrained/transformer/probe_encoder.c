@@ -17,8 +17,8 @@ static bool add_line(phrase_list *list, subwords *split, const wordpiece *tokeni
 
 static hld_status embed_lines(const encoder *model, const wordpiece *tokeniser, hld_error *err)
 {
-    phrase_embedder e = {0};
-    subwords split = {0};
+    phrase_embedder e = {};
+    subwords split = {};
     bool ok = true;
     for (char line[8192]; ok && fgets(line, sizeof line, stdin);)
         ok = add_line(&e.wanted, &split, tokeniser, slice_of(line));
@@ -38,8 +38,8 @@ int main(int argc, char **argv)
 {
     hld_error err = {.message = "usage: probe_encoder FOLDER PRECISION"};
     matrix_precision precision;
-    wordpiece *tokeniser = NULL;
-    encoder model = {0};
+    wordpiece *tokeniser = nullptr;
+    encoder model = {};
     bool failed = argc != 3 || precision_from_name(&precision, argv[2], &err) ||
                   wordpiece_open(&tokeniser, argv[1], &err) ||
                   encoder_open(&model, argv[1], precision, &err) ||

@@ -134,5 +134,5 @@ int main(void)
         cmocka_unit_test(attention_with_scores_whose_exponentials_overflow_floats),
         cmocka_unit_test(pooling_gives_the_direction_of_the_mean),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
