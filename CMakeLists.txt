@@ -65,15 +65,24 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/lib/hld-mode
 
 include(cmake/pretrained.cmake)
 
-add_executable(hld cli/main.c cli/commands.c cli/console.c cli/serve.c)
-target_link_libraries(hld PRIVATE library ${CMAKE_DL_LIBS})
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(hld PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+# CMake ends the build tree's library path with an empty entry in anything that it will install, and
+# the loader takes that for the current folder. So the command is linked twice, and all else that is
+# installed is built with its final path.
+add_library(command OBJECT cli/main.c cli/commands.c cli/console.c cli/serve.c)
+target_link_libraries(command PUBLIC library ${CMAKE_DL_LIBS})
+add_executable(hld)
+add_executable(installed_hld)
+target_link_libraries(hld PRIVATE command)
+target_link_libraries(installed_hld PRIVATE command)
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
+           OUTPUT_VARIABLE bin_to_lib)
+set_target_properties(installed_hld PROPERTIES OUTPUT_NAME hld RUNTIME_OUTPUT_DIRECTORY bin
+                      INSTALL_RPATH "$ORIGIN/${bin_to_lib}" BUILD_WITH_INSTALL_RPATH ON)
 
 # Relative to itself, so that it holds under `cmake --install --prefix` too.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/hld.pc.in hld.pc @ONLY)
-install(TARGETS hld library)
+install(TARGETS installed_hld library)
 install(FILES include/hld.h TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/hld.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(DIRECTORY models/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/hld-models)

@@ -21,9 +21,9 @@ endif()
 
 # A wheel cannot hold links, so each library is one file, under the name that the loader asks for.
 set_target_properties(library PROPERTIES VERSION ${PROJECT_VERSION_MAJOR})
-set_target_properties(hld PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
+set_target_properties(installed_hld PROPERTIES INSTALL_RPATH "$ORIGIN/../lib")
 install(TARGETS native DESTINATION hld COMPONENT python)
-install(TARGETS hld DESTINATION hld/bin COMPONENT python)
+install(TARGETS installed_hld DESTINATION hld/bin COMPONENT python)
 
 # libhld looks beside itself for the rest.
 install(DIRECTORY ../models/ DESTINATION hld/lib/hld-models COMPONENT python)

@@ -35,6 +35,14 @@ def test_the_installed_command_finds_its_own_model(prefix):
     assert str(prefix) in shell(f"{prefix}/bin/hld info | grep ^file")
 
 
+def test_no_library_is_loaded_from_the_current_folder(prefix):
+    for name in ("libc.so.6", "libz.so.1", "libcurl.so.4"):
+        Path(name).write_text("A submission that is named like a library.")
+    for command in (HLD, prefix / "bin" / "hld"):
+        assert "nothing" in shell(f"{command} serve --model=nothing 2>&1 || [ $? = 2 ]")
+        assert "hld pull no/thing" in shell(f"{command} annotate --syntax=no/thing 2>&1 <<<A || :")
+
+
 def test_a_c_program_builds_through_pkg_config(prefix):
     (library,) = prefix.rglob("libhld.so")
     output = shell(
