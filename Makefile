@@ -75,10 +75,12 @@ test-all: test teachers engines
 	$(WITH_PACKAGE) $(ENGINES) $(PYTEST) tests/engines
 	build/engines/bin/python $(PYTEST) tests/packaging
 
+# clang-tidy borrows GCC's omp.h, since Clang's own would replace other packages.
 lint:
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
 	@scripts/need-venv build/linters scripts/linters.txt
 	@cmake -S . -B build/lint -DHLD_TESTS=ON -DHLD_PYTHON=ON --log-level=WARNING
+	@mkdir -p build/lint/gcc && ln -sf "$$($(CC) -print-file-name=include/omp.h)" build/lint/gcc
 	@clang-format-22 --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(JOBS) -n 4 scripts/tidy build/lint
 	build/linters/bin/ruff format --check

@@ -119,10 +119,11 @@ static int run(server *s, char **pairs, hld_error *err)
         seats_open(&s->for_texts, s->settings.n_threads) && seats_open(&s->for_files, N_FILE_SEATS)
             ? open_listener(&listener, &s->settings, err)
             : set_failure(err, HLD_ERR_MEMORY, "out of memory");
-    if (status == HLD_OK)
-        status = serve(s, listener, err);
-    if (listener >= 0)
+    if (listener >= 0) {
+        if (status == HLD_OK)
+            status = serve(s, listener, err);
         close(listener);
+    }
     return status == HLD_ERR_ARGUMENT ? EXIT_USAGE : status != HLD_OK;
 }
 

@@ -65,8 +65,8 @@ static int write_to_stream(void *stream, const char *bytes, size_t len)
 
 static void keep_fault(void *stream, const char *message)
 {
-    rewind(stream);
-    fputs(message, stream);
+    if (fseek(stream, 0, SEEK_SET) == 0)
+        fputs(message, stream);
 }
 
 /* Read once, since a scorer takes the text and not the file. */

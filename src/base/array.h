@@ -69,7 +69,7 @@ const char *buffer_string(buffer *b);
 
 static inline slice buffer_slice(const buffer *b)
 {
-    return (slice){b->at ? b->at : "", b->n};
+    return b->at ? (slice){b->at, b->n} : (slice){"", 0};
 }
 
 void buffer_free(buffer *b);

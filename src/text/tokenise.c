@@ -281,7 +281,7 @@ static size_t scan_next(scanner *s, size_t start)
 hld_status tokenise(token_list *list, const clean_text *clean, const kernel_set *kernels,
                     hld_error *err)
 {
-    scanner s = {.text = buffer_slice(&clean->bytes),
+    scanner s = {.text = {clean->bytes.at, clean->bytes.n},
                  .list = list,
                  .item_may_start = true,
                  .layout = TOKEN_STARTS_LINE | TOKEN_STARTS_PARAGRAPH};

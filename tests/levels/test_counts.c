@@ -121,7 +121,7 @@ TEST(the_trie_agrees_with_searching_the_texts_at_every_order)
         score(evidence, &c, text, tokens, N_TEXT);
         for (size_t i = 0; i < N_TEXT; i++)
             assert_near(
-                N_TEXT * evidence[i],
+                (double)N_TEXT * evidence[i],
                 log(plain_probability(&c, true, text, i) / plain_probability(&c, false, text, i)),
                 1e-10);
     }

@@ -40,8 +40,10 @@ static inline void put_file(const char *path, slice bytes)
     assert_true(make_parents(path, 0700));
     FILE *file = fopen(path, "wb");
     assert_non_null(file);
-    assert_int_equal(fwrite(bytes.at, 1, bytes.n, file), bytes.n);
-    assert_int_equal(fclose(file), 0);
+    if (file) {
+        assert_int_equal(fwrite(bytes.at, 1, bytes.n, file), bytes.n);
+        assert_int_equal(fclose(file), 0);
+    }
 }
 
 static inline void assert_says(const hld_error *err, const char *words)

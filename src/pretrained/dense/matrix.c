@@ -59,12 +59,12 @@ static void round_weights(int8_t *bytes, weights *w, const float *values, int li
 
 static hld_status fill_weights(weights *w, const float *values, const float *bias, hld_error *err)
 {
-    size_t size = (w->n_out * sizeof(float) + LINE - 1) / LINE * LINE;
-    if (!(w->bias = aligned_alloc(LINE, 3 * size)))
+    size_t in_line = LINE / sizeof(float), padded = (w->n_out + in_line - 1) / in_line * in_line;
+    if (!(w->bias = aligned_alloc(LINE, 3 * padded * sizeof(float))))
         return fail_memory(err);
-    memset(w->bias, 0, 3 * size);
-    w->scales = w->bias + size / sizeof(float);
-    w->sums = w->scales + size / sizeof(float);
+    memset(w->bias, 0, 3 * padded * sizeof(float));
+    w->scales = w->bias + padded;
+    w->sums = w->scales + padded;
     if (bias)
         memcpy(w->bias, bias, w->n_out * sizeof *bias);
     if (w->precision == PRECISION_FP32)

@@ -188,15 +188,16 @@ static hld_status annotate_document(void *context, buffer *out, size_t worker, c
 
 static hld_status annotate_with(job *j, const spacy_model *model, hld_error *err)
 {
-    conllu_writer *writers = calloc(j->n_workers, sizeof *writers);
+    size_t n = j->n_workers;
+    conllu_writer *writers = calloc(n, sizeof *writers);
     if (!writers)
         return fail_memory(err);
-    for (size_t i = 0; i < j->n_workers; i++)
+    for (size_t i = 0; i < n; i++)
         writers[i].model = model;
     const document_handler handler = {
         .stage = "annotating", .context = writers, .process = annotate_document};
     hld_status status = for_each_document(j, &handler, err);
-    for (size_t i = 0; i < j->n_workers; i++) {
+    for (size_t i = 0; i < n; i++) {
         spacy_worker_free(writers[i].worker);
         free(writers[i].lines.at);
     }
