@@ -32,8 +32,7 @@ def licence(name):
 
 def run(*args, stdin=b"", status=0, env=None):
     """Runs hld and checks its exit status. A sanitizer's report has a status of its own."""
-    names = ("ASAN_OPTIONS", "UBSAN_OPTIONS")
-    sanitizers = {name: os.environ.get(name, "") + ":exitcode=99" for name in names}
+    sanitizers = {"ASAN_OPTIONS": "exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
     done = subprocess.run(
         [HLD, *map(os.fspath, args)],
         input=stdin.encode() if isinstance(stdin, str) else stdin,
