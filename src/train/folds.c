@@ -65,7 +65,7 @@ static hld_status fold_by(bool *fair, text_set *set, dealing how, hld_error *err
         }
     }
     if (ok) {
-        size_t n_units = MIN(string_set_count(&keys), n);
+        size_t n_units = MIN(string_set_count(&keys), n); /* The bound is for the analyser. */
         *fair = deal(folds, units, n_units, how.n_folds) <= how.fair_share;
         for (size_t i = 0; i < n; i++)
             set->at[i].fold = folds[numbers[i]];
