@@ -4,7 +4,6 @@ project(hld VERSION 0.1.0 LANGUAGES C
 
 option(HLD_TESTS "Build the unit tests" OFF)
 option(HLD_PYTHON "Build the Python package into python/ of the build tree" OFF)
-option(HLD_WERROR "Treat warnings as errors" OFF)
 set(HLD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -22,11 +21,16 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(GNUInstallDirs)
 
+# Where a library path changes at installation, CMake pads the build tree's with an empty entry, which
+# the loader takes for the current folder. So targets are built with their final path, and only one
+# that is never installed may turn this off.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 # Fused multiply-adds would make scores differ between processors.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wmissing-prototypes -ffp-contract=off)
 add_compile_definitions(_DEFAULT_SOURCE)
-set(CMAKE_COMPILE_WARNING_AS_ERROR ${HLD_WERROR})
 if(HLD_SANITIZE)
     add_compile_options(-fsanitize=${HLD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${HLD_SANITIZE})
@@ -65,19 +69,17 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/lib/hld-mode
 
 include(cmake/pretrained.cmake)
 
-# CMake ends the build tree's library path with an empty entry in anything that it will install, and
-# the loader takes that for the current folder. So the command is linked twice, and all else that is
-# installed is built with its final path.
+# Linked twice, since libhld lies elsewhere in the build tree than once installed.
 add_library(command OBJECT cli/main.c cli/commands.c cli/console.c cli/serve.c)
 target_link_libraries(command PUBLIC library ${CMAKE_DL_LIBS})
 add_executable(hld)
 add_executable(installed_hld)
 target_link_libraries(hld PRIVATE command)
 target_link_libraries(installed_hld PRIVATE command)
-cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR}
-           OUTPUT_VARIABLE bin_to_lib)
+set_target_properties(hld PROPERTIES BUILD_WITH_INSTALL_RPATH OFF)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(installed_hld PROPERTIES OUTPUT_NAME hld RUNTIME_OUTPUT_DIRECTORY bin
-                      INSTALL_RPATH "$ORIGIN/${bin_to_lib}" BUILD_WITH_INSTALL_RPATH ON)
+                      INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
 
 # Relative to itself, so that it holds under `cmake --install --prefix` too.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

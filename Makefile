@@ -59,7 +59,7 @@ test:
 # The same tests with warnings as errors, under AddressSanitizer and UndefinedBehaviorSanitizer.
 sanitize:
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
-	@$(call cmake_build,build/sanitize,-DHLD_TESTS=ON -DHLD_WERROR=ON \
+	@$(call cmake_build,build/sanitize,-DHLD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
 	    -DHLD_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=RelWithDebInfo)
 	-@HLD=build/sanitize/hld scripts/need-spacy-model build/teachers
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)

@@ -30,6 +30,5 @@ target_link_libraries(pretrained PRIVATE pretrained_objects objects)
 target_link_options(pretrained PRIVATE
                     "LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/pretrained.map")
 set_target_properties(pretrained PROPERTIES OUTPUT_NAME hld-pretrained LIBRARY_OUTPUT_DIRECTORY lib
-                      SOVERSION ${PROJECT_VERSION_MAJOR} INSTALL_RPATH_USE_LINK_PATH ON
-                      BUILD_WITH_INSTALL_RPATH ON)
+                      SOVERSION ${PROJECT_VERSION_MAJOR})
 install(TARGETS pretrained LIBRARY NAMELINK_SKIP)

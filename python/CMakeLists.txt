@@ -12,6 +12,7 @@ set_target_properties(native PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .ab
                       LIBRARY_OUTPUT_DIRECTORY hld INSTALL_RPATH "$ORIGIN/lib")
 
 if(NOT SKBUILD)
+    set_target_properties(native PROPERTIES BUILD_WITH_INSTALL_RPATH OFF)
     file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} hld/*.py)
     foreach(module IN LISTS modules)
         configure_file(${module} ${module} COPYONLY)

@@ -7,5 +7,5 @@ add_executable(hld-serve ${server_sources})
 embed_files(hld-serve ${VIEW_FILES} ${page_files})
 target_link_libraries(hld-serve PRIVATE library PkgConfig::HTTP PkgConfig::JSON Threads::Threads m)
 set_target_properties(hld-serve PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-                      INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON)
+                      INSTALL_RPATH "$ORIGIN")
 install(TARGETS hld-serve DESTINATION ${CMAKE_INSTALL_LIBDIR})
