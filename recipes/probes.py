@@ -17,10 +17,10 @@ FOLDER = Path(os.environ.get("HLD", corpus.ROOT / "build" / "hld")).resolve().pa
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
-def wordpiece(folder: Path, texts: Sequence[str]) -> tuple[list[NDArray[np.uint32]], list[float]]:
+def subwords(folder: Path, texts: Sequence[str]) -> tuple[list[NDArray[np.uint32]], list[float]]:
     """Each text's pieces as rows of id, start and end; and the seconds to open and to split."""
     request = b"".join(struct.pack("=I", len(text)) + text for text in map(str.encode, texts))
-    command = [FOLDER / "probe_wordpiece", folder]
+    command = [FOLDER / "probe_tokeniser", folder]
     done = subprocess.run(command, input=request, capture_output=True, check=True)
     numbers, pieces = np.frombuffer(done.stdout, np.uint32), []
     for _ in texts:

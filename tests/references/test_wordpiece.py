@@ -34,7 +34,7 @@ def reference():
 
 def compare(tokenizer, texts, offsets=True):
     tokenizer.save("tokenizer.json")
-    pieces, _ = probes.wordpiece(Path(), texts)
+    pieces, _ = probes.subwords(Path(), texts)
     encodings = tokenizer.encode_batch(texts, add_special_tokens=False)
     for text, ours, theirs in zip(texts, pieces, encodings, strict=True):
         assert ours[:, 0].tolist() == theirs.ids, ascii(text)

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "pretrained/annotators/annotators.h"
 #include "pretrained/annotators/phrases.h"
-#include "pretrained/subword/wordpiece.h"
+#include "pretrained/subword/tokeniser.h"
 
 #define TARGET_WORDS 2
 
@@ -13,7 +13,7 @@
 
 typedef struct {
     pretrained_part part;
-    wordpiece *tokeniser;
+    tokeniser *tokeniser;
     size_t stride, context_words; /* 0 where the model has no windows. */
     encoder encoder;
 } encoding;
@@ -43,7 +43,7 @@ static hld_status open_windows(encoding *e, const model_file *file, hld_error *e
     e->stride = (size_t)stride;
     e->context_words = (size_t)context_words;
     TRY(encoder_open(&e->encoder, buffer_string(&e->part.folder), e->part.precision, err));
-    if (wordpiece_about(e->tokeniser)->vocabulary_size > e->encoder.n_ids)
+    if (tokeniser_about(e->tokeniser)->vocabulary_size > e->encoder.n_ids)
         return fail_part_damaged(err, safetensors_file(e->encoder.file),
                                  "it has fewer subwords than tokenizer.json");
     return HLD_OK;
@@ -54,10 +54,10 @@ static hld_status open_encoding(void *state, const model_file *file, const hld_o
 {
     encoding *e = state;
     TRY(part_find(&e->part, file, encoder_annotator.name, options->encoder, options, err));
-    TRY(wordpiece_open(&e->tokeniser, buffer_string(&e->part.folder), err));
+    TRY(tokeniser_open(&e->tokeniser, buffer_string(&e->part.folder), err));
     if (model_file_has(file, e->part.name, "stride", SECTION_F64))
         TRY(open_windows(e, file, err));
-    return part_accept(&e->part, wordpiece_about(e->tokeniser)->digest ^ e->encoder.digest, file,
+    return part_accept(&e->part, tokeniser_about(e->tokeniser)->digest ^ e->encoder.digest, file,
                        err);
 }
 
@@ -65,13 +65,13 @@ static void close_encoding(void *state)
 {
     encoding *e = state;
     encoder_close(&e->encoder);
-    wordpiece_close(e->tokeniser);
+    tokeniser_close(e->tokeniser);
     part_close(&e->part);
 }
 
 static bool find_pieces(sequence *out, encoding_scratch *s, const encoding *e)
 {
-    if (!wordpiece_split(&s->subwords, e->tokeniser, buffer_slice(&s->text.bytes)))
+    if (!tokeniser_split(&s->subwords, e->tokeniser, buffer_slice(&s->text.bytes)))
         return false;
     size_t n = s->subwords.pieces.n;
     if (!array_resize(&s->ids, n) || !array_resize(&s->places, n))
@@ -81,7 +81,7 @@ static bool find_pieces(sequence *out, encoding_scratch *s, const encoding *e)
         s->places.at[i] =
             token_at(&s->text, s->subwords.pieces.at[i].start, i ? s->places.at[i - 1] : 0);
     }
-    *out = (sequence){n, s->ids.at, s->places.at, wordpiece_about(e->tokeniser)->vocabulary_size};
+    *out = (sequence){n, s->ids.at, s->places.at, tokeniser_about(e->tokeniser)->vocabulary_size};
     return true;
 }
 
@@ -109,7 +109,7 @@ static size_t find_targets(encoding_scratch *s, const encoding *e, const passage
 static bool add_phrase(encoding_scratch *s, const encoding *e, size_t first_word, size_t n_words)
 {
     phrase_list *list = &s->embedder.wanted;
-    const wordpiece_facts *facts = wordpiece_about(e->tokeniser);
+    const tokeniser_facts *facts = tokeniser_about(e->tokeniser);
     size_t first = s->words[first_word].piece, n = s->words[first_word + n_words].piece - first;
     n = MIN(n, MIN(e->encoder.max_length, LONGEST_PHRASE) - 2);
     if (!array_reserve(&list->ids, list->ids.n + n + 2))

@@ -6,7 +6,6 @@
 #include "text/properties.h"
 #include "text/unicode.h"
 
-#define REPLACEMENT 0xFFFD
 #define CAPITAL_I_WITH_DOT 0x130
 #define DOT_ABOVE 0x307
 
@@ -24,17 +23,18 @@ static bool is_ideograph(int32_t c)
 
 static bool is_dropped(int32_t c)
 {
-    return c == REPLACEMENT ||
+    return c == REPLACEMENT_CHARACTER ||
            (c != '\t' && c != '\n' && c != '\r' && category_in_unicode_8(c) == CATEGORY_CONTROL);
 }
 
+typedef struct {
+    normal_text *text;
+    waiting_marks *marks;
+} bert_text;
+
 static void add(bert_text *out, int32_t c, uint32_t origin)
 {
-    utf8_append(&out->bytes, c);
-    if (!array_reserve(&out->origins, out->bytes.n))
-        out->bytes.failed = true;
-    while (!out->bytes.failed && out->origins.n < out->bytes.n)
-        out->origins.at[out->origins.n++] = origin;
+    normal_text_add_character(out->text, c, origin);
 }
 
 static void add_in_case(bert_text *out, int32_t c, uint32_t origin, bool lower)
@@ -55,17 +55,17 @@ static int by_order(const void *a, const void *b)
 /* NFD sorts a run of marks. Their origins stay in the text's order. */
 static void add_marks(bert_text *out)
 {
-    waiting_mark *marks = out->marks.at;
-    size_t n = out->marks.n, first = out->origins.n;
+    waiting_mark *marks = out->marks->at;
+    size_t n = out->marks->n, first = out->text->origins.n;
     if (n == 0)
         return;
     uint32_t first_origin = marks[0].origin, last_origin = marks[n - 1].origin;
     qsort(marks, n, sizeof *marks, by_order);
     for (size_t i = 0; i < n; i++)
         add(out, marks[i].code_point, last_origin);
-    if (!out->bytes.failed)
-        out->origins.at[first] = first_origin;
-    out->marks.n = 0;
+    if (!out->text->bytes.failed)
+        out->text->origins.at[first] = first_origin;
+    out->marks->n = 0;
 }
 
 static void add_without_accents(bert_text *out, int32_t c, uint32_t origin, bool lower)
@@ -78,11 +78,11 @@ static void add_without_accents(bert_text *out, int32_t c, uint32_t origin, bool
             add_marks(out);
         if (category_in_unicode_8(parts[i]) == CATEGORY_ACCENT)
             continue;
-        waiting_mark mark = {class << 32 | out->marks.n, parts[i], origin};
+        waiting_mark mark = {class << 32 | out->marks->n, parts[i], origin};
         if (class == 0)
             add_in_case(out, parts[i], origin, lower);
-        else if (!array_push(&out->marks, mark))
-            out->bytes.failed = true;
+        else if (!array_push(out->marks, mark))
+            out->text->bytes.failed = true;
     }
 }
 
@@ -114,43 +114,24 @@ static size_t add_ascii(bert_text *out, slice text, size_t start, bool lower)
     if (end == start)
         return end;
     add_marks(out);
-    size_t n = end - start;
-    char *bytes = buffer_room(&out->bytes, n);
-    if (!bytes || !array_reserve(&out->origins, out->origins.n + n)) {
-        out->bytes.failed = true;
-        return end;
-    }
-    for (size_t i = 0; i < n; i++) {
-        char c = text.at[start + i];
-        bytes[i] = (char)(lower && is_upper(c) ? to_lower(c) : c);
-    }
-    uint32_t *origins = out->origins.at + out->origins.n;
-    for (size_t i = 0; i < n; i++)
-        origins[i] = (uint32_t)(start + i);
-    out->bytes.n += n;
-    out->origins.n += n;
+    buffer *bytes = &out->text->bytes;
+    size_t first = bytes->n;
+    normal_text_add_ascii(out->text, (slice){text.at + start, end - start}, start);
+    for (size_t i = first; lower && i < bytes->n; i++)
+        if (is_upper(bytes->at[i]))
+            bytes->at[i] = to_lower(bytes->at[i]);
     return end;
 }
 
-bool bert_normalise(bert_text *out, slice text, bert_rules rules)
+void bert_normalise(normal_text *out, waiting_marks *scratch, slice text, bert_rules rules)
 {
-    out->bytes.n = out->origins.n = out->marks.n = 0;
-    out->bytes.failed = false;
-    for (size_t at = 0; (at = add_ascii(out, text, at, rules.lower)) < text.n;) {
+    bert_text both = {out, scratch};
+    for (size_t at = 0; (at = add_ascii(&both, text, at, rules.lower)) < text.n;) {
         uint32_t origin = (uint32_t)at;
         int32_t c = utf8_next(text, &at);
-        add_character(out, c < 0 ? REPLACEMENT : c, origin, rules);
+        add_character(&both, c < 0 ? REPLACEMENT_CHARACTER : c, origin, rules);
     }
-    add_marks(out);
-    return !out->bytes.failed;
-}
-
-void bert_text_free(bert_text *text)
-{
-    buffer_free(&text->bytes);
-    free(text->origins.at);
-    free(text->marks.at);
-    *text = (bert_text){};
+    add_marks(&both);
 }
 
 typedef enum {

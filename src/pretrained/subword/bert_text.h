@@ -2,9 +2,7 @@
 #ifndef HLD_PRETRAINED_SUBWORD_BERT_TEXT_H
 #define HLD_PRETRAINED_SUBWORD_BERT_TEXT_H
 
-#include <stdint.h>
-
-#include "base/array.h"
+#include "pretrained/subword/normal_text.h"
 
 typedef struct {
     bool clean, space_ideographs, strip_accents, lower;
@@ -16,17 +14,10 @@ typedef struct {
     uint32_t origin;
 } waiting_mark;
 
-/* A zeroed one is empty. */
-typedef struct bert_text {
-    buffer bytes;
-    ARRAY(uint32_t) origins; /* [bytes.n] where the character that gave each byte starts */
-    ARRAY(waiting_mark) marks;
-} bert_text;
+typedef ARRAY(waiting_mark) waiting_marks;
 
-/* Replaces `out` with the normal form of `text`, which is under 4 GiB. False when out of memory. */
-bool bert_normalise(bert_text *out, slice text, bert_rules rules);
-
-void bert_text_free(bert_text *text);
+/* Adds the normal form of `text`, which is under 4 GiB. */
+void bert_normalise(normal_text *out, waiting_marks *scratch, slice text, bert_rules rules);
 
 /* Takes the next word from normalised text: a punctuation mark, or what lies between marks and
  * white space. Empty at the end. */

@@ -1,20 +1,26 @@
 #include "pretrained/subword/vocabulary.h"
 
-#include <assert.h>
+#include "base/error.h"
+#include "text/unicode.h"
 
-bool vocabulary_add(vocabulary *v, slice string, uint32_t id)
+hld_status vocabulary_add(vocabulary *v, slice string, size_t id, const part_file *file,
+                          hld_error *err)
 {
-    assert(string.n <= MAX_ENTRY_BYTES);
+    if (string.n > MAX_ENTRY_BYTES || id > MAX_SUBWORD_ID)
+        return fail_part_damaged(err, file, "a token is too long or has no valid id");
+    for (size_t at = 0; at < string.n;)
+        if (utf8_next(string, &at) < 0)
+            return fail_part_damaged(err, file, "a token is not UTF-8");
     uint32_t number;
     if (string.n == 0)
-        return true;
+        return HLD_OK;
     if (!string_set_add(&v->strings, string, &number) ||
         !array_resize(&v->ids, string_set_count(&v->strings)))
-        return false;
-    v->ids.at[number] = id;
+        return fail_memory(err);
+    v->ids.at[number] = (uint32_t)id;
     uint16_t *longest = &v->longest[(uint8_t)string.at[0]];
     *longest = (uint16_t)MAX(*longest, string.n);
-    return true;
+    return HLD_OK;
 }
 
 size_t vocabulary_match(uint32_t *id, const vocabulary *v, slice text)

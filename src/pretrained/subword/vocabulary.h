@@ -3,9 +3,12 @@
 #define HLD_PRETRAINED_SUBWORD_VOCABULARY_H
 
 #include "base/string_set.h"
+#include "pretrained/hub/part_file.h"
 
 /* It bounds the work of a match. */
 #define MAX_ENTRY_BYTES 1024
+
+#define MAX_SUBWORD_ID ((size_t)1 << 24)
 
 typedef struct {
     string_set strings;
@@ -13,8 +16,10 @@ typedef struct {
     uint16_t longest[256]; /* Bytes in the longest string that starts with each byte. */
 } vocabulary;
 
-/* Leaves out an empty string. False when out of memory. */
-bool vocabulary_add(vocabulary *v, slice string, uint32_t id);
+/* For a string of `file`, which is damaged if that is too long or is not UTF-8. Leaves out an empty
+ * one. */
+hld_status vocabulary_add(vocabulary *v, slice string, size_t id, const part_file *file,
+                          hld_error *err);
 
 /* The bytes in the longest string that `text`, which is not empty, starts with; or 0. */
 size_t vocabulary_match(uint32_t *id, const vocabulary *v, slice text);

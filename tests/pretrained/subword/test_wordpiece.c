@@ -1,6 +1,6 @@
 #include "pretrained/scratch.h"
 
-#include "pretrained/subword/wordpiece.h"
+#include "pretrained/subword/tokeniser.h"
 
 /* With single quotes for double ones. */
 static const char settings[] =
@@ -15,7 +15,7 @@ static const char settings[] =
     "            'cafe': 8, '\\u4e2d': 9, '\\u1112': 10, '##\\u1161': 11}}}";
 
 /* Writes the settings with the first `old` replaced, and opens them. */
-static hld_status open_with(wordpiece **out, const char *old, const char *new, hld_error *err)
+static hld_status open_with(tokeniser **out, const char *old, const char *new, hld_error *err)
 {
     const char *place = strstr(settings, old);
     assert_non_null(place);
@@ -26,15 +26,15 @@ static hld_status open_with(wordpiece **out, const char *old, const char *new, h
             text.at[i] = '"';
     put_file("tokenizer.json", buffer_slice(&text));
     buffer_free(&text);
-    return wordpiece_open(out, ".", err);
+    return tokeniser_open(out, ".", err);
 }
 
 /* Each piece is written as its id and the text that it came from. */
-static void assert_pieces(const wordpiece *tokeniser, const char *text, const char *expected)
+static void assert_pieces(const tokeniser *t, const char *text, const char *expected)
 {
     subwords out = {};
     buffer shown = {};
-    assert_true(wordpiece_split(&out, tokeniser, slice_of(text)));
+    assert_true(tokeniser_split(&out, t, slice_of(text)));
     for (size_t i = 0; i < out.pieces.n; i++) {
         subword p = out.pieces.at[i];
         buffer_printf(&shown, "%u(%.*s)", p.id, (int)(p.end - p.start), text + p.start);
@@ -46,9 +46,9 @@ static void assert_pieces(const wordpiece *tokeniser, const char *text, const ch
 
 TEST(pieces_keep_their_places_in_the_text)
 {
-    wordpiece *w;
+    tokeniser *w;
     assert_ok(open_with(&w, "{", "\xEF\xBB\xBF\r\n{", nullptr));
-    const wordpiece_facts *facts = wordpiece_about(w);
+    const tokeniser_facts *facts = tokeniser_about(w);
     assert_true(facts->vocabulary_size == 13 && facts->first_id == 1 && facts->last_id == 2);
     assert_pieces(w, "", "");
     assert_pieces(w, " \t\u200b", "");
@@ -63,32 +63,32 @@ TEST(pieces_keep_their_places_in_the_text)
     assert_pieces(w, "undododo undododoe", "4(un)5(do)5(do)5(do)0(undododoe)");
     assert_pieces(w, "u[SEP]un[sep]", "3(u)2([SEP])4(un)0([)0(sep)0(])");
     assert_pieces(w, "u\u00c0\nBu", "3(u)12(\u00c0\nB)3(u)");
-    wordpiece_close(w);
+    tokeniser_close(w);
 
     assert_ok(open_with(&w, "'lowercase': true", "'lowercase': false", nullptr));
     assert_pieces(w, "Un caf\u00e9 cafe", "0(Un)0(caf\u00e9)8(cafe)");
-    wordpiece_close(w);
+    tokeniser_close(w);
 }
 
 TEST(a_word_of_a_million_marks_is_one_unknown_piece)
 {
-    wordpiece *w;
+    tokeniser *w;
     subwords out = {};
     buffer text = {};
     assert_ok(open_with(&w, "", "", nullptr));
     for (size_t i = 0; i < 500000; i++)
         buffer_puts(&text, "\u302e\u1b44");
-    assert_true(wordpiece_split(&out, w, buffer_slice(&text)));
+    assert_true(tokeniser_split(&out, w, buffer_slice(&text)));
     assert_int_equal(out.pieces.n, 1);
     assert_true(out.pieces.at[0].start == 0 && out.pieces.at[0].end == text.n);
     buffer_free(&text);
     subwords_free(&out);
-    wordpiece_close(w);
+    tokeniser_close(w);
 }
 
 TEST(other_tokenisers_and_damaged_ones_are_refused)
 {
-    const char *cases[][3] = {{"'WordPiece'", "'BPE'", "its model is \"BPE\""},
+    const char *cases[][3] = {{"'WordPiece'", "'WordLevel'", "its model is \"WordLevel\""},
                               {"'BertNormalizer'", "'NFKC'", "its normalizer is"},
                               {"'BertPreTokenizer'", "null", "its pre_tokenizer is"},
                               {"'normalized'", "'single_word': true, 'x'", "single_word"},
@@ -101,7 +101,7 @@ TEST(other_tokenisers_and_damaged_ones_are_refused)
                               {"'u': 3", "'u': 4294967299", "no valid id"},
                               {"'u': 3", "'\xC3': 3", "not UTF-8"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        wordpiece *w;
+        tokeniser *w;
         hld_error err;
         assert_int_equal(open_with(&w, cases[i][0], cases[i][1], &err), HLD_ERR_MODEL);
         assert_null(w);

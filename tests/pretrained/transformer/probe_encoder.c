@@ -3,25 +3,25 @@
 
 #include "base/error.h"
 #include "pretrained/annotators/phrases.h"
-#include "pretrained/subword/wordpiece.h"
+#include "pretrained/subword/tokeniser.h"
 
-static bool add_line(phrase_list *list, subwords *split, const wordpiece *tokeniser, slice line)
+static bool add_line(phrase_list *list, subwords *split, const tokeniser *t, slice line)
 {
-    const wordpiece_facts *facts = wordpiece_about(tokeniser);
-    bool ok = wordpiece_split(split, tokeniser, line) && array_push(&list->ids, facts->first_id);
+    const tokeniser_facts *facts = tokeniser_about(t);
+    bool ok = tokeniser_split(split, t, line) && array_push(&list->ids, facts->first_id);
     for (size_t i = 0; ok && i < split->pieces.n; i++)
         ok = array_push(&list->ids, split->pieces.at[i].id);
     return ok && array_push(&list->ids, facts->last_id) &&
            array_push(&list->lengths, (uint32_t)split->pieces.n + 2);
 }
 
-static hld_status embed_lines(const encoder *model, const wordpiece *tokeniser, hld_error *err)
+static hld_status embed_lines(const encoder *model, const tokeniser *t, hld_error *err)
 {
     phrase_embedder e = {};
     subwords split = {};
     bool ok = true;
     for (char line[8192]; ok && fgets(line, sizeof line, stdin);)
-        ok = add_line(&e.wanted, &split, tokeniser, slice_of(line));
+        ok = add_line(&e.wanted, &split, t, slice_of(line));
     size_t n = e.wanted.lengths.n;
     hld_status status = ok && array_resize(&e.vectors, n * model->width)
                             ? encoder_embed(e.vectors.at, &e.scratch, model, e.wanted.ids.at,
@@ -38,15 +38,14 @@ int main(int argc, char **argv)
 {
     hld_error err = {.message = "usage: probe_encoder FOLDER PRECISION"};
     matrix_precision precision;
-    wordpiece *tokeniser = nullptr;
+    tokeniser *t = nullptr;
     encoder model = {};
     bool failed = argc != 3 || precision_from_name(&precision, argv[2], &err) ||
-                  wordpiece_open(&tokeniser, argv[1], &err) ||
-                  encoder_open(&model, argv[1], precision, &err) ||
-                  embed_lines(&model, tokeniser, &err);
+                  tokeniser_open(&t, argv[1], &err) ||
+                  encoder_open(&model, argv[1], precision, &err) || embed_lines(&model, t, &err);
     if (failed)
         fprintf(stderr, "%s\n", err.message);
     encoder_close(&model);
-    wordpiece_close(tokeniser);
+    tokeniser_close(t);
     return failed;
 }
