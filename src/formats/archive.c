@@ -16,7 +16,7 @@ typedef struct {
     char *name;
     unz64_file_pos place;
     uint64_t packed_size, size;
-    bool encrypted, deflated_or_stored;
+    bool encrypted, stored, deflated;
 } member_entry;
 
 struct archive {
@@ -126,8 +126,8 @@ static hld_status list_members(archive *a, hld_error *err)
         member.packed_size = MIN(info.compressed_size, a->size);
         member.size = info.uncompressed_size;
         member.encrypted = info.flag & FLAG_ENCRYPTED;
-        member.deflated_or_stored =
-            info.compression_method == 0 || info.compression_method == Z_DEFLATED;
+        member.stored = info.compression_method == 0;
+        member.deflated = info.compression_method == Z_DEFLATED;
         a->members.at[a->members.n++] = member;
     }
     if (a->members.n > 0)
@@ -210,7 +210,7 @@ hld_status archive_select(archive *a, size_t member, hld_error *err)
     unzCloseCurrentFile(a->zip);
     if (m->encrypted)
         return fail(err, HLD_ERR_INPUT, "encrypted in its zip; unpack it with the password");
-    if (!m->deflated_or_stored)
+    if (!m->stored && !m->deflated)
         return fail(err, HLD_ERR_INPUT, "zipped by a method that hld does not read; unpack it");
     if (m->size > BYTES_FREE_OF_RATIO && m->size / MAX_PACKING_RATIO > m->packed_size)
         return fail(err, HLD_ERR_INPUT,
@@ -235,6 +235,18 @@ hld_status archive_read(void *context, char *out, size_t size, size_t *n, hld_er
     a->n_unread -= *n;
     /* Closing compares the checksum. */
     return a->n_unread == 0 && unzCloseCurrentFile(a->zip) != UNZ_OK ? fail_damaged(err) : HLD_OK;
+}
+
+bool archive_in_place(slice *out, archive *a, size_t member)
+{
+    const member_entry *m = &a->members.at[member];
+    if (a->fd >= 0 || !m->stored || archive_select(a, member, nullptr) != HLD_OK)
+        return false;
+    uint64_t start = unzGetCurrentFileZStreamPos64(a->zip);
+    if (start > a->size || m->size > a->size - start)
+        return false;
+    *out = (slice){a->window.at + start, m->size};
+    return true;
 }
 
 hld_status archive_load(buffer *out, archive *a, const char *name, hld_error *err)

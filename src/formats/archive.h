@@ -35,6 +35,10 @@ hld_status archive_select(archive *a, size_t member, hld_error *err);
 /* A read_function for the selected member, whose `context` is the archive. */
 hld_status archive_read(void *context, char *out, size_t size, size_t *n, hld_error *err);
 
+/* Where a member lies in the bytes that were opened, with its checksum unread. False for one that
+ * is compressed or damaged. */
+bool archive_in_place(slice *out, archive *a, size_t member);
+
 /* Replaces `out` with a whole member of at most HLD_MAX_TEXT_BYTES. */
 hld_status archive_load(buffer *out, archive *a, const char *name, hld_error *err);
 

@@ -161,9 +161,17 @@ def test_one_failure_does_not_stop_the_other_names(hub):
     assert done.out == f"{hub.snapshot}\n"
 
 
-def test_a_model_without_safetensors_is_refused_before_any_download(hub):
-    del hub.files["model.safetensors"]
-    assert "neither model.safetensors nor" in pull(status=1).err
+def test_pickled_weights_come_only_where_there_are_no_others(hub):
+    needed = ["config.json", "pytorch_model.bin", "spm.model", "tokenizer_config.json"]
+    hub.files = {name: name.encode() for name in [*needed, "pytorch_model.generator.bin"]}
+    assert sorted(contents(pull().out.strip())) == needed
+    hub.files["model.safetensors"] = WEIGHTS  # On a later page of the listing.
+    assert "pytorch_model.bin" not in contents(pull().out.strip())
+
+
+def test_a_model_without_weights_is_refused_before_any_download(hub):
+    del hub.files["model.safetensors"], hub.files["pytorch_model.bin"]
+    assert "no model.safetensors, pytorch_model.bin or" in pull(status=1).err
     assert not hub.cache.exists()
 
 

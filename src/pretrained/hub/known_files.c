@@ -2,9 +2,9 @@
 
 /* clang-format off */
 static const char *const of_transformers[] = {
-    "LICENSE", "config.json", "model.safetensors",
+    "LICENSE", "config.json", "model.safetensors", "pytorch_model.bin",
     "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json",
-    "vocab.txt", "vocab.json", "merges.txt",
+    "vocab.txt", "vocab.json", "merges.txt", "added_tokens.json",
     "modules.json", "sentence_bert_config.json", "config_sentence_transformers.json",
     "1_Pooling/config.json"};
 
@@ -17,6 +17,8 @@ static const char *const of_pipelines[] = {
 
 known_file known_file_named(slice name)
 {
+    if (slice_is(name, "spm.model"))
+        return (known_file){"spm.model", EXAMPLE_DEBERTA};
     for (size_t i = 0; i < COUNT_OF(of_pipelines); i++)
         if (slice_is(name, of_pipelines[i]))
             return (known_file){of_pipelines[i], EXAMPLE_PIPELINE};

@@ -5,6 +5,7 @@
 #include "base/array.h"
 
 #define EXAMPLE_ENCODER "sentence-transformers/all-MiniLM-L6-v2"
+#define EXAMPLE_DEBERTA "microsoft/deberta-v3-base"
 #define EXAMPLE_PIPELINE "spacy/en_core_web_sm"
 
 typedef struct {

@@ -62,6 +62,15 @@ static bool has_file(const hub_listing *listing, const char *name)
     return false;
 }
 
+static void drop_file(hub_listing *listing, const char *name)
+{
+    size_t n = 0;
+    for (size_t i = 0; i < listing->files.n; i++)
+        if (strcmp(listing->files.at[i].name, name) != 0)
+            listing->files.at[n++] = listing->files.at[i];
+    listing->files.n = n;
+}
+
 static hld_status add_if_wanted(hub_listing *out, json_object *entry, hld_error *err)
 {
     hub_file file = {.name = known_file_named(json_text(json_member(entry, "path"))).name};
@@ -108,9 +117,12 @@ hld_status hub_list(hub_listing *out, hub_client *client, const hub_name *name, 
     if (status == HLD_OK)
         status = find_files(out, client, name, &path, err);
     buffer_free(&path);
-    if (status == HLD_OK && !has_file(out, "model.safetensors") && !has_file(out, "config.cfg"))
+    TRY(status);
+    if (has_file(out, "model.safetensors")) /* The other has the same weights. */
+        drop_file(out, "pytorch_model.bin");
+    else if (!has_file(out, "pytorch_model.bin") && !has_file(out, "config.cfg"))
         return fail(err, HLD_ERR_INPUT,
-                    "it has neither model.safetensors nor a spaCy pipeline, and hld reads no other "
-                    "weights; try " EXAMPLE_ENCODER);
-    return status;
+                    "it has no model.safetensors, pytorch_model.bin or spaCy pipeline, and hld "
+                    "reads no other weights; try " EXAMPLE_ENCODER);
+    return HLD_OK;
 }

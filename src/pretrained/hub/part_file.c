@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -116,6 +117,13 @@ void part_file_close(part_file *file)
         munmap((void *)file->bytes.at, file->bytes.n);
     free(file->path);
     *file = (part_file){};
+}
+
+bool part_file_exists(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    struct stat info;
+    return snprintf(path, sizeof path, "%s/%s", folder, name) < PATH_MAX && lstat(path, &info) == 0;
 }
 
 void part_file_release(const part_file *file)

@@ -17,6 +17,9 @@ typedef struct {
 hld_status part_file_open(part_file *file, const char *folder, const char *name, hld_error *err);
 void part_file_close(part_file *file);
 
+/* A link that leads nowhere counts, so that it is reported and not passed over. */
+bool part_file_exists(const char *folder, const char *name);
+
 /* Reads all of the file, and leaves none of it in this process's memory. */
 uint64_t part_file_digest(const part_file *file);
 

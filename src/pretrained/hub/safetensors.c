@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "pretrained/hub/json.h"
+#include "pretrained/hub/torch_file.h"
 
 struct safetensors {
     part_file file;
@@ -29,7 +30,6 @@ static bool tensor_bytes(slice *out, json_object *tensor, slice data)
 static hld_status read_header(safetensors *weights, hld_error *err)
 {
     const part_file *file = &weights->file;
-    weights->data = file->bytes;
     uint64_t length = 0;
     if (weights->data.n >= sizeof length)
         slice_read(&length, &weights->data, sizeof length);
@@ -48,14 +48,23 @@ static hld_status read_header(safetensors *weights, hld_error *err)
     return HLD_OK;
 }
 
+static hld_status read_folder(safetensors *weights, const char *folder, hld_error *err)
+{
+    bool is_pickled = !part_file_exists(folder, "model.safetensors") &&
+                      part_file_exists(folder, "pytorch_model.bin");
+    TRY(part_file_open(&weights->file, folder,
+                       is_pickled ? "pytorch_model.bin" : "model.safetensors", err));
+    weights->data = weights->file.bytes;
+    return is_pickled ? torch_file_list(&weights->header, &weights->file, err)
+                      : read_header(weights, err);
+}
+
 hld_status safetensors_open(safetensors **out, const char *folder, hld_error *err)
 {
     *out = calloc(1, sizeof **out);
     if (!*out)
         return fail_memory(err);
-    hld_status status = part_file_open(&(*out)->file, folder, "model.safetensors", err);
-    if (status == HLD_OK)
-        status = read_header(*out, err);
+    hld_status status = read_folder(*out, folder, err);
     if (status != HLD_OK) {
         safetensors_close(*out);
         *out = nullptr;
@@ -178,6 +187,8 @@ hld_status safetensors_floats(const float **out, safetensors *weights, const cha
         return fail_part_unsupported(err, file, EXAMPLE_ENCODER,
                                      "%s is of type \"%.16s\", not F32, F16 or BF16", name,
                                      type_name.at);
+    if (json_member(tensor, "strided"))
+        return fail_part_unsupported(err, file, EXAMPLE_ENCODER, "%s is not contiguous", name);
     size_t width = MAX(columns, 1), count = bytes.n / type->size;
     if (!has_shape(json_member(tensor, "shape"), rows, columns))
         return fail_part_damaged(err, file, "%s is not %zu by %zu, as the configuration has it",

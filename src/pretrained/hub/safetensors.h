@@ -1,4 +1,5 @@
-/* A model's weights in the safetensors format, checked and then used where they are mapped. */
+/* A model's weights in the safetensors format or in torch.save's, checked and then used where they
+ * are mapped. */
 #ifndef HLD_PRETRAINED_HUB_SAFETENSORS_H
 #define HLD_PRETRAINED_HUB_SAFETENSORS_H
 
@@ -6,7 +7,7 @@
 
 typedef struct safetensors safetensors; /* One thread at a time; share the floats freely. */
 
-/* Opens the folder's model.safetensors. */
+/* Opens the folder's model.safetensors, or else its pytorch_model.bin. */
 hld_status safetensors_open(safetensors **out, const char *folder, hld_error *err);
 void safetensors_close(safetensors *weights);
 
