@@ -42,6 +42,16 @@ bool has_white_space_property(int32_t code_point)
     return u_isUWhiteSpace(code_point);
 }
 
+bool is_in_category_letter(int32_t code_point)
+{
+    return U_GET_GC_MASK(code_point) & U_GC_L_MASK;
+}
+
+bool is_in_category_number(int32_t code_point)
+{
+    return U_GET_GC_MASK(code_point) & U_GC_N_MASK;
+}
+
 size_t decompose_in_unicode_9(int32_t *out, int32_t code_point)
 {
     UErrorCode status = U_ZERO_ERROR;

@@ -17,6 +17,10 @@ general_category category_in_unicode_8(int32_t code_point);
 /* The property White_Space. */
 bool has_white_space_property(int32_t code_point);
 
+/* The categories L and N, in ICU's own release. */
+bool is_in_category_letter(int32_t code_point);
+bool is_in_category_number(int32_t code_point);
+
 #define MAX_DECOMPOSITION 4
 
 /* The character's NFD form. Returns its length. out: [MAX_DECOMPOSITION] */
