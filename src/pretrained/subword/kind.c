@@ -17,6 +17,15 @@ bool stretch_add_piece(const stretch *s, uint32_t id, slice normal)
     return array_push(&s->out->pieces, piece);
 }
 
+slice copy_after_space(buffer *out, slice text)
+{
+    out->n = 0;
+    out->failed = false;
+    buffer_putc(out, ' ');
+    buffer_add(out, text.at, text.n);
+    return out->failed ? slice_of("") : buffer_slice(out);
+}
+
 slice type_of(json_object *settings)
 {
     return json_text(json_member(settings, "type"));
@@ -66,5 +75,8 @@ void subword_scratch_free(subword_scratch *scratch)
 {
     normal_text_free(&scratch->normal);
     free(scratch->marks.at);
+    buffer_free(&scratch->spaced);
+    merged_word_free(&scratch->merged);
+    free(scratch->path.at);
     *scratch = (subword_scratch){};
 }

@@ -5,11 +5,16 @@
 #include "pretrained/hub/json.h"
 #include "pretrained/subword/added_tokens.h"
 #include "pretrained/subword/bert_text.h"
+#include "pretrained/subword/merges.h"
 #include "pretrained/subword/tokeniser.h"
+#include "pretrained/subword/unigram.h"
 
 typedef struct subword_scratch {
     normal_text normal;
     waiting_marks marks;
+    buffer spaced;
+    merged_word merged;
+    unigram_path path;
 } subword_scratch;
 
 /* A stretch of the text that has no raw added token, and whose normal form is in `out`. */
@@ -22,6 +27,9 @@ typedef struct {
 /* `normal` is part of the normal form, and is not empty. False when out of memory. */
 bool stretch_add_piece(const stretch *s, uint32_t id, slice normal);
 
+/* Replaces `out` with a space and the text, and returns that. Empty when out of memory. */
+slice copy_after_space(buffer *out, slice text);
+
 typedef struct {
     const char *name; /* The type of its model in tokenizer.json. */
     size_t model_size;
@@ -30,14 +38,14 @@ typedef struct {
     hld_status (*read)(tokeniser *t, json_object *root, const part_file *file, hld_error *err);
     void (*close)(void *model);
 
-    /* Adds the normal form of `text` to `out->normal`. */
+    /* Fills the empty `out->normal`. */
     void (*normalise)(subword_scratch *out, const void *model, slice text);
 
     /* Adds the pieces of a part of the normal form that has no added token. */
     bool (*split)(const stretch *s, const void *model, slice normal);
 } tokeniser_kind;
 
-extern const tokeniser_kind wordpiece_kind;
+extern const tokeniser_kind wordpiece_kind, byte_pairs_kind, sentence_pieces_kind;
 
 struct tokeniser {
     tokeniser_facts facts;

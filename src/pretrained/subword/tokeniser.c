@@ -1,7 +1,7 @@
 #include "pretrained/subword/tokeniser.h"
 
 #include "base/error.h"
-#include "pretrained/subword/kind.h"
+#include "pretrained/subword/deberta.h"
 
 /* ---- Opening ---- */
 
@@ -12,23 +12,38 @@ static hld_status start_model(tokeniser *t, const tokeniser_kind *kind, hld_erro
     return t->model ? HLD_OK : fail_memory(err);
 }
 
+/* The oldest files are from before models named their type. */
+static slice type_of_model(json_object *model)
+{
+    if (type_of(model).n > 0)
+        return type_of(model);
+    return slice_of(json_member(model, "max_input_chars_per_word") ? wordpiece_kind.name
+                    : json_member(model, "merges")                 ? byte_pairs_kind.name
+                    : json_member(model, "unk_id")                 ? sentence_pieces_kind.name
+                                                                   : "");
+}
+
 static hld_status choose_kind(tokeniser *t, json_object *model, const part_file *file,
                               hld_error *err)
 {
-    slice type = type_of(model);
-    /* BERT's own files are from before models named their type. */
-    if (type.n == 0 && json_member(model, "max_input_chars_per_word"))
-        type = slice_of("WordPiece");
-    if (slice_is(type, wordpiece_kind.name))
-        return start_model(t, &wordpiece_kind, err);
-    return fail_unsupported(err, file, "its model is \"%.40s\", not WordPiece", type.at);
+    static const tokeniser_kind *const kinds[] = {&wordpiece_kind, &byte_pairs_kind,
+                                                  &sentence_pieces_kind};
+    slice type = type_of_model(model);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (slice_is(type, kinds[i]->name))
+            return start_model(t, kinds[i], err);
+    return fail_unsupported(err, file, "its model is \"%.40s\", not WordPiece, BPE or Unigram",
+                            type.at);
 }
 
-/* The id that a post-processor puts at one end of a text: at `place` in a template of three. */
+/* The id that a post-processor puts at one end of a text: at `place` in a template of three.
+ * GPT-2's puts none, and its texts were parted by one token in training. */
 static json_object *find_end(json_object *root, const char *name, size_t place)
 {
     json_object *processor = json_member(root, "post_processor");
     json_object *template = json_member(processor, "single");
+    if (!processor || slice_is(type_of(processor), "ByteLevel") || json_length(template) == 1)
+        return json_member(json_member(json_member(root, "model"), "vocab"), "<|endoftext|>");
     if (json_length(template) == 3) {
         json_object *token = json_member(json_item(template, place), "SpecialToken");
         json_object *meaning = json_member(json_member(processor, "special_tokens"),
@@ -73,12 +88,22 @@ static hld_status read_json(tokeniser *t, const char *folder, hld_error *err)
     return status;
 }
 
+static hld_status read_folder(tokeniser *t, const char *folder, hld_error *err)
+{
+    if (!part_file_exists(folder, "tokenizer.json") && part_file_exists(folder, "spm.model")) {
+        TRY(start_model(t, &sentence_pieces_kind, err));
+        return deberta_read(t, folder, err);
+    }
+    TRY(read_json(t, folder, err));
+    return t->kind == &sentence_pieces_kind ? deberta_adjust(t, folder, err) : HLD_OK;
+}
+
 hld_status tokeniser_open(tokeniser **out, const char *folder, hld_error *err)
 {
     *out = calloc(1, sizeof **out);
     if (!*out)
         return fail_memory(err);
-    hld_status status = read_json(*out, folder, err);
+    hld_status status = read_folder(*out, folder, err);
     if (status != HLD_OK) {
         tokeniser_close(*out);
         *out = nullptr;

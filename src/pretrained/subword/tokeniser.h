@@ -15,7 +15,7 @@ typedef struct {
      * both are its <|endoftext|>. */
     uint32_t first_id, last_id;
 
-    uint64_t digest; /* Of the file. */
+    uint64_t digest; /* Of the files that it was read from. */
 } tokeniser_facts;
 
 /* Reads the folder's tokenizer.json, or else DeBERTa's spm.model. */

@@ -23,15 +23,20 @@ hld_status vocabulary_add(vocabulary *v, slice string, size_t id, const part_fil
     return HLD_OK;
 }
 
-size_t vocabulary_match(uint32_t *id, const vocabulary *v, slice text)
+bool vocabulary_find(uint32_t *id, const vocabulary *v, slice string)
 {
     uint32_t number;
-    for (size_t n = MIN(text.n, v->longest[(uint8_t)text.at[0]]); n > 0; n--) {
-        if (string_set_find(&v->strings, (slice){text.at, n}, &number)) {
-            *id = v->ids.at[number];
+    if (!string_set_find(&v->strings, string, &number))
+        return false;
+    *id = v->ids.at[number];
+    return true;
+}
+
+size_t vocabulary_match(uint32_t *id, const vocabulary *v, slice text)
+{
+    for (size_t n = MIN(text.n, v->longest[(uint8_t)text.at[0]]); n > 0; n--)
+        if (vocabulary_find(id, v, (slice){text.at, n}))
             return n;
-        }
-    }
     return 0;
 }
 

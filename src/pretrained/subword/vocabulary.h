@@ -21,6 +21,8 @@ typedef struct {
 hld_status vocabulary_add(vocabulary *v, slice string, size_t id, const part_file *file,
                           hld_error *err);
 
+bool vocabulary_find(uint32_t *id, const vocabulary *v, slice string);
+
 /* The bytes in the longest string that `text`, which is not empty, starts with; or 0. */
 size_t vocabulary_match(uint32_t *id, const vocabulary *v, slice text);
 

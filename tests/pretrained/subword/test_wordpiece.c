@@ -1,8 +1,7 @@
-#include "pretrained/scratch.h"
+#include "pretrained/subword/pieces.h"
 
-#include "pretrained/subword/tokeniser.h"
+#include "pretrained/hub/part_file.h"
 
-/* With single quotes for double ones. */
 static const char settings[] =
     "{'added_tokens': [{'id': 2, 'content': '[SEP]', 'normalized': false},"
     "                  {'id': 12, 'content': 'A b', 'normalized': true}],"
@@ -14,34 +13,10 @@ static const char settings[] =
     "  'vocab': {'[UNK]': 0, '[CLS]': 1, '[SEP]': 2, 'u': 3, 'un': 4, '##do': 5, '##e': 6, '!': 7,"
     "            'cafe': 8, '\\u4e2d': 9, '\\u1112': 10, '##\\u1161': 11}}}";
 
-/* Writes the settings with the first `old` replaced, and opens them. */
 static hld_status open_with(tokeniser **out, const char *old, const char *new, hld_error *err)
 {
-    const char *place = strstr(settings, old);
-    assert_non_null(place);
-    buffer text = {};
-    buffer_printf(&text, "%.*s%s%s", (int)(place - settings), settings, new, place + strlen(old));
-    for (size_t i = 0; i < text.n; i++)
-        if (text.at[i] == '\'')
-            text.at[i] = '"';
-    put_file("tokenizer.json", buffer_slice(&text));
-    buffer_free(&text);
+    put_json("tokenizer.json", settings, old, new);
     return tokeniser_open(out, ".", err);
-}
-
-/* Each piece is written as its id and the text that it came from. */
-static void assert_pieces(const tokeniser *t, const char *text, const char *expected)
-{
-    subwords out = {};
-    buffer shown = {};
-    assert_true(tokeniser_split(&out, t, slice_of(text)));
-    for (size_t i = 0; i < out.pieces.n; i++) {
-        subword p = out.pieces.at[i];
-        buffer_printf(&shown, "%u(%.*s)", p.id, (int)(p.end - p.start), text + p.start);
-    }
-    assert_string_equal(buffer_string(&shown), expected);
-    buffer_free(&shown);
-    subwords_free(&out);
 }
 
 TEST(pieces_keep_their_places_in_the_text)
@@ -101,14 +76,23 @@ TEST(other_tokenisers_and_damaged_ones_are_refused)
                               {"'u': 3", "'u': 4294967299", "no valid id"},
                               {"'u': 3", "'\xC3': 3", "not UTF-8"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        tokeniser *w;
-        hld_error err;
-        assert_int_equal(open_with(&w, cases[i][0], cases[i][1], &err), HLD_ERR_MODEL);
-        assert_null(w);
-        assert_says(&err, "./tokenizer.json is ");
-        assert_says(&err, cases[i][2]);
-        assert_says(&err, "`hld pull ");
+        put_json("tokenizer.json", settings, cases[i][0], cases[i][1]);
+        assert_refused("./tokenizer.json is ", cases[i][2]);
     }
+}
+
+/* Models record it. */
+TEST(the_digest_is_that_of_the_one_file)
+{
+    tokeniser *w;
+    part_file file;
+    put_file("tokenizer_config.json", slice_of("{\"vocab_type\": \"spm\"}"));
+    put_file("spm.model", slice_of("unread"));
+    assert_ok(open_with(&w, "", "", nullptr));
+    assert_ok(part_file_open(&file, ".", "tokenizer.json", nullptr));
+    assert_int_equal(tokeniser_about(w)->digest, part_file_digest(&file));
+    part_file_close(&file);
+    tokeniser_close(w);
 }
 
 int main(void)
@@ -117,6 +101,7 @@ int main(void)
         scratch_test(pieces_keep_their_places_in_the_text),
         scratch_test(a_word_of_a_million_marks_is_one_unknown_piece),
         scratch_test(other_tokenisers_and_damaged_ones_are_refused),
+        scratch_test(the_digest_is_that_of_the_one_file),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
