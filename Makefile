@@ -33,7 +33,7 @@ cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=
               -DCMAKE_TARGET_MESSAGES=OFF && \
               cmake --build $(1) --parallel $(JOBS) -- --no-print-directory --quiet
 
-.PHONY: all demo install test test-all sanitize lint format bench reproduce model teachers engines clean
+.PHONY: all demo install test test-all sanitize lint format bench reproduce reproduce-mhfd model teachers engines clean
 .NOTPARALLEL:
 
 all:
@@ -95,13 +95,13 @@ format:
 
 # The figures in the docs. `make bench BENCH=speed` runs one script of bench/.
 BENCH ?= speed detectrl ablation unseen robustness passages documents server binding
-bench: $(RECIPE)/train.jsonl $(if $(filter syntax hld_%,$(BENCH)),teachers) \
+bench: $(RECIPE)/train.jsonl $(if $(filter syntax hld_% mhfd_%,$(BENCH)),teachers) \
        $(if $(filter engines,$(BENCH)),engines)
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES)
 	@$(call cmake_build,build,-DHLD_TESTS=ON -DHLD_PYTHON=ON)
 	@for name in $(BENCH); do \
 	    case $$name in \
-	    syntax | hld_*) run="$(TEACHERS)" ;; engines) run="$(ENGINES)" ;; *) run="$(PYTHON)" ;; \
+	    syntax | hld_* | mhfd_*) run="$(TEACHERS)" ;; engines) run="$(ENGINES)" ;; *) run="$(PYTHON)" ;; \
 	    esac; \
 	    $(WITH_PACKAGE) $$run bench/$$name.py || exit 1; \
 	done
@@ -109,6 +109,10 @@ bench: $(RECIPE)/train.jsonl $(if $(filter syntax hld_%,$(BENCH)),teachers) \
 # The HLD paper's tables and figures. An interrupted run resumes.
 reproduce:
 	@$(MAKE) --no-print-directory bench BENCH="hld_tables hld_figures"
+
+# The same for the MHFD paper.
+reproduce-mhfd:
+	@$(MAKE) --no-print-directory bench BENCH="mhfd_tables mhfd_speed"
 
 # The shipped English model, from the corpora in HLD_DATA and the two teachers.
 model: all $(RECIPE)/train.jsonl $(RECIPE)/syntax.conllu $(RECIPE)/words.vec

@@ -39,7 +39,7 @@ class Run(NamedTuple):
 
 
 def timed(*command: Argument) -> Run:
-    report = FOLDER / "time"
+    report = WORK / "time"
     timer: list[Argument] = ["/usr/bin/time", "-f", "%e %U %S %M", "-o", report]
     threads = {name: str(CORES) for name in ("OMP_NUM_THREADS", "RAYON_NUM_THREADS")}
     quiet = {"HF_HUB_DISABLE_PROGRESS_BARS": "1"}

@@ -47,3 +47,49 @@ def trees(fitted: NDArray[np.float64], scored: NDArray[np.float64], search: str 
     return json.loads(
         subprocess.run(command, input=request, capture_output=True, check=True).stdout
     )
+
+
+Floats = NDArray[np.float32]
+Ids = Sequence[Sequence[int]]
+PREDICTION = np.dtype(
+    [(name, "f4") for name in ("log_probability", "entropy", "variance", "cross_entropy")]
+    + [("rank", "u4")]
+)
+
+
+class Transformer:
+    """A pretrained folder in probe_transformer. `seconds` has the last call's times."""
+
+    def __init__(self, folder: Path, precision: str = "fp32", device: str = "cpu") -> None:
+        self.command = [str(FOLDER / "probe_transformer"), str(folder), precision, device]
+        self.seconds: list[float] = []
+
+    def _run(self, ids: Ids, more: bytes, *task: object) -> bytes:
+        numbers = [len(ids), *map(len, ids), *(number for one in ids for number in one)]
+        request = np.array(numbers, np.uint32).tobytes() + more
+        command = [*self.command, *map(str, task)]
+        done = subprocess.run(command, input=request, capture_output=True, check=False)
+        if done.returncode:
+            raise RuntimeError(done.stderr.decode())
+        self.seconds = [float(word) for word in done.stderr.split()]
+        return done.stdout
+
+    def states(self, ids: Ids) -> Floats:
+        """The last hidden states, end to end."""
+        floats = np.frombuffer(self._run(ids, b"", "states"), np.float32)
+        return floats.reshape(sum(map(len, ids)), -1)
+
+    def predictions(self, ids: Ids) -> NDArray[np.void]:
+        """One for each id but a sequence's first."""
+        following = np.array([number for one in ids for number in one[1:]], np.uint32)
+        inputs = [one[:-1] for one in ids]
+        return np.frombuffer(self._run(inputs, following.tobytes(), "predict"), PREDICTION)
+
+    def learn(
+        self, ids: Ids, slopes: Floats, frozen: int = 0, steps: int = 1, dropout: float = 0
+    ) -> tuple[Floats, Floats, Floats]:
+        """For the loss sum(slopes * states): the states, the gradients, and the last values."""
+        output = self._run(ids, slopes.tobytes(), "learn", frozen, steps, dropout)
+        floats = np.frombuffer(output, np.float32)
+        gradients, values = floats[slopes.size :].reshape(2, -1)
+        return floats[: slopes.size].reshape(slopes.shape), gradients, values

@@ -66,8 +66,12 @@ def tensors(seed=0):
 
 
 def write(folder, weights=None, **settings):
+    return write_folder(folder, weights or tensors(), CONFIG | settings, TOKENIZER)
+
+
+def write_folder(folder, weights, config, tokenizer):
     header, body = {}, b""
-    for name, values in (weights or tensors()).items():
+    for name, values in weights.items():
         extent = [len(body), len(body) + values.nbytes]
         header[name] = {"dtype": "F32", "shape": values.shape, "data_offsets": extent}
         body += values.tobytes()
@@ -75,8 +79,8 @@ def write(folder, weights=None, **settings):
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "model.safetensors").write_bytes(struct.pack("<Q", len(table)) + table + body)
-    (folder / "config.json").write_text(json.dumps(CONFIG | settings))
-    (folder / "tokenizer.json").write_text(json.dumps(TOKENIZER))
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
     return folder
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 StrPath = str | os.PathLike[str]
-SETTINGS = ("fpr", "threads", "ignore_text", "syntax", "encoder")
+SETTINGS = ("fpr", "threads", "ignore_text", "syntax", "encoder", "lm", "observer", "device")
 
 
 class _ArrowArray(Protocol):
@@ -86,7 +86,8 @@ class Detector:
         fpr: The share of human texts that may be flagged; by default 0.001.
         threads: How many to use for each call on many texts, or 0 for every core.
         ignore_text: A prompt or template. What matches it is left out of the score.
-        syntax, encoder: Where the model's pretrained parts are, if they have moved.
+        syntax, encoder, lm, observer: Where the model's pretrained parts are, if they have moved.
+        device: Where its transformers run: "cpu", the default, or "cuda".
     """
 
     def __init__(
@@ -98,10 +99,13 @@ class Detector:
         ignore_text: str | None = None,
         syntax: StrPath | None = None,
         encoder: StrPath | None = None,
+        lm: StrPath | None = None,
+        observer: StrPath | None = None,
+        device: str | None = None,
     ) -> None:
         self._source = model if isinstance(model, bytes) else _pinned(model, os.path.isfile)
-        parts = (_pinned(part, os.path.isdir) for part in (syntax, encoder))
-        values = fpr, threads, ignore_text, *parts
+        parts = (_pinned(part, os.path.isdir) for part in (syntax, encoder, lm, observer))
+        values = fpr, threads, ignore_text, *parts, device
         self._settings: dict[str, Any] = {
             name: value for name, value in zip(SETTINGS, values, strict=True) if value is not None
         }
@@ -149,7 +153,8 @@ class Detector:
 
         found = json.loads(self._render(text, format="jsonl"))
         offsets = list(map(tuple, found["offsets"]))
-        return Explanation(found["tokens"], offsets, found["evidence"], found["features"])
+        by_level = found["evidence"], found["features"], found.get("attention")
+        return Explanation(found["tokens"], offsets, *by_level)
 
     def to_html(self, text: str | bytes, level: str | None = None) -> str:
         """The text, escaped and shaded by one level's evidence or by all, as part of a page."""

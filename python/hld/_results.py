@@ -36,13 +36,15 @@ class Omission(NamedTuple):
 class Explanation:
     """Each level's evidence has one number for each token, and sums to its part of the score.
 
-    `features` are the levels' own scores, before they are combined.
+    `features` are the levels' own scores, before they are combined. `attention` has the weights
+    that MHFD gave its levels, and is None for other methods.
     """
 
     tokens: list[str]
     offsets: list[tuple[int, int]]
     evidence: dict[str, list[float]]
     features: dict[str, float]
+    attention: dict[str, float] | None = None
 
 
 @dataclass

@@ -21,7 +21,7 @@ typedef struct {
     /* Fills the streams that depend on context. */
     void (*annotate_passage)(const void *state, passage *p);
 
-    /* Reads the passage's text in its own way, and fills sequences or windows. `*scratch` is one
+    /* Reads the passage's text in its own way, and fills what is not a stream. `*scratch` is one
      * thread's own: null at first, and given to `free_scratch` at last. */
     hld_status (*annotate_text)(const void *state, void **scratch, passage *p, hld_error *err);
     void (*free_scratch)(void *scratch);
@@ -56,8 +56,8 @@ bool annotation_knows_word(void *state, slice word);
 /* Annotates up to PASSAGE_CAPACITY tokens. The passage lasts until the state's next call. */
 passage *annotate(annotation_state *state, const char *text, const token *tokens, size_t n);
 
-/* Whether an annotator has failed since the last call. Passages after a failure are empty of
- * sequences and windows, so a caller need only ask when it has done with a text. */
+/* Whether an annotator has failed since the last call. Passages after a failure have only
+ * their streams, so a caller need only ask when it has done with a text. */
 hld_status annotation_check(annotation_state *state, hld_error *err);
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef HLD_ANNOTATE_PASSAGE_H
 #define HLD_ANNOTATE_PASSAGE_H
 
+#include "annotate/prediction.h"
 #include "text/tokenise.h"
 
 /* A text of more tokens than this is cut, at sentences, into passages of about equal length. */
@@ -69,9 +70,11 @@ const char *sequence_name(sequence_id id);
 
 typedef struct {
     size_t n;
-    const uint32_t *symbols; /* [n] */
-    const uint32_t *tokens;  /* [n] the passage's token in which each starts, ascending */
-    size_t n_symbols;        /* Every symbol is below it. */
+    const uint32_t *symbols;  /* [n] */
+    const uint32_t *tokens;   /* [n] the passage's token in which each starts, ascending */
+    size_t n_symbols;         /* Every symbol is below it. */
+    const char *const *names; /* [n_symbols], or null */
+    const uint32_t *heads;    /* [n] for dependency labels; a root is its own */
 } sequence;
 
 /* Unit vectors, each of them its bytes times its scale. */
@@ -92,6 +95,20 @@ typedef struct {
     const token_range *tokens; /* [n] of the targets */
 } window_list;
 
+typedef struct {
+    size_t n;
+    const prediction *at;   /* [n] one for each of a language model's subwords */
+    const uint32_t *tokens; /* [n] as in a sequence */
+} prediction_list;
+
+/* One level's part in what a network made of the passage. */
+typedef struct {
+    double score, attention;
+    const double *evidence; /* For each token, but for a constant; or null. */
+} finding;
+
+#define MAX_FINDINGS 3
+
 #define MAX_TEMPLATES 16
 
 typedef struct {
@@ -100,6 +117,8 @@ typedef struct {
     size_t n;
     sequence sequences[N_SEQUENCES];
     window_list windows;
+    prediction_list predictions;
+    finding findings[MAX_FINDINGS];
     uint32_t values[N_STREAMS][STREAM_MARGIN + PASSAGE_CAPACITY + KERNEL_BLOCK + STREAM_MARGIN];
     uint32_t hashes[MAX_TEMPLATES][PASSAGE_CAPACITY + KERNEL_BLOCK]; /* Scratch for any part. */
 } passage;

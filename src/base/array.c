@@ -79,6 +79,15 @@ char *buffer_room(buffer *b, size_t count)
     return b->at + b->n;
 }
 
+void *buffer_reset(buffer *b, size_t count)
+{
+    b->n = 0;
+    b->failed = false;
+    char *room = buffer_room(b, count);
+    b->n = room ? count : 0;
+    return room;
+}
+
 void buffer_add(buffer *b, const void *bytes, size_t count)
 {
     char *room = buffer_room(b, count);

@@ -56,6 +56,9 @@ typedef struct {
 /* Room for `count` more bytes at `at + n`, or null. */
 char *buffer_room(buffer *b, size_t count);
 
+/* Makes the contents `count` bytes that are yet to be written, even after a failure; or is null. */
+void *buffer_reset(buffer *b, size_t count);
+
 void buffer_add(buffer *b, const void *bytes, size_t count);
 void buffer_puts(buffer *b, const char *string);
 void buffer_putc(buffer *b, char c);

@@ -13,6 +13,8 @@
 #define MAX_LISTS 65536
 #define MAX_STRIDE 64
 
+#define MAX_ADAPTER_WIDTH 4096
+
 /* Null means not given, unless options.c has a default. */
 struct hld_options {
     /* Reading */
@@ -28,7 +30,7 @@ struct hld_options {
     const char *level, *format, *output, *by, *report, *keep, *drop;
 
     /* Pretrained parts */
-    const char *syntax, *encoder, *precision;
+    const char *syntax, *encoder, *lm, *observer, *precision, *device;
     double cache_size; /* In gigabytes. */
 
     /* Training */
@@ -40,6 +42,12 @@ struct hld_options {
     bool full_trials;
     double order, smoothing, context_temperature, target_temperature;
     double neighbours, probes, lists, stride, context_words, library_size, trials, seed;
+
+    /* Training MHFD */
+    const char *fusion, *checkpoint;
+    double freeze, epochs, batch, learning_rate, head_learning_rate, dropout, adapter;
+    double contrastive_weight, consistency_weight, diversity_weight, temperature;
+    double checkpoint_every; /* Seconds. */
 
     struct owned_string *strings;
 };

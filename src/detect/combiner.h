@@ -14,8 +14,8 @@ typedef struct {
      * parts, features: [n_levels] */
     void (*combine)(const void *state, double *parts, const double *features);
 
-    /* By how much a level's part typically rises with its own score: not negative. Tokens'
-     * evidence is shown on this scale. */
+    /* By how much a level's part typically rises with its own score. Tokens' evidence is shown on
+     * this scale. */
     double (*slope)(const void *state, size_t level);
 } combiner_kind;
 

@@ -9,13 +9,16 @@
 #include "detect/shipped.h"
 #include "detect/tree_combiner.h"
 #include "levels/counts.h"
+#include "levels/findings.h"
 #include "levels/ngrams.h"
+#include "levels/statistics.h"
 #include "semantic/vectors.h"
 #include "syntax/tagger.h"
 
 static const annotator_kind *const annotator_kinds[] = {
     &spelling_annotator, &tagger_annotator, &vectors_annotator, &discourse_annotator, nullptr};
-static const level_kind *const level_kinds[] = {&ngram_level, &count_level, nullptr};
+static const level_kind *const level_kinds[] = {&ngram_level, &count_level, &statistic_level,
+                                                &finding_level, nullptr};
 static const combiner_kind *const combiner_kinds[] = {&linear_combiner, &tree_combiner, nullptr};
 
 /* Sets `found` to the kind in `kinds` that has the name `wanted`, if there is one. */

@@ -29,7 +29,7 @@ struct hld_scorer {
     ignored_text ignored;
 
     hld_result result;
-    double levels[MAX_LEVELS], features[MAX_LEVELS];
+    double levels[MAX_LEVELS], features[MAX_LEVELS], attention[MAX_LEVELS];
     char reason[192];
     omission_list omissions;
     ARRAY(hld_token) tokens, sentences;
@@ -89,6 +89,11 @@ static void add_passage(hld_scorer *s, passage *p)
     measure_passage(features, evidence, s->model, p, n_tokens);
     for (size_t level = 0; level < s->model->n_levels; level++) {
         s->features[level] += share * features[level];
+        auto attention = s->model->levels[level].kind->attention;
+        if (attention) {
+            s->attention[level] += share * attention(s->model->levels[level].state, p);
+            s->result.attention = s->attention;
+        }
         for (size_t i = 0; evidence && i < p->n; i++)
             evidence[level * n_tokens + i] *= share;
     }
@@ -235,6 +240,7 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
     composition whole = {};
     memset(scorer->levels, 0, sizeof scorer->levels);
     memset(scorer->features, 0, sizeof scorer->features);
+    memset(scorer->attention, 0, sizeof scorer->attention);
     for (passage *p; (p = analysis_next(a)) != nullptr;) {
         add_composition(&whole, p, 0, p->n);
         add_passage(scorer, p);

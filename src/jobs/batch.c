@@ -51,6 +51,7 @@ static void clear_results(hld_batch *batch)
         free((void *)r->reason);
         free((void *)r->levels);
         free((void *)r->features);
+        free((void *)r->attention);
         free((void *)r->spans);
         free((void *)r->omissions);
     }
@@ -86,6 +87,7 @@ static hld_status keep_result(hld_result *kept, const hld_result *r, hld_error *
     kept->reason = copy_of(r->reason, r->reason ? strlen(r->reason) + 1 : 0, &failed);
     kept->levels = copy_of(r->levels, r->n_levels * sizeof *r->levels, &failed);
     kept->features = copy_of(r->features, r->n_levels * sizeof *r->features, &failed);
+    kept->attention = copy_of(r->attention, r->n_levels * sizeof *r->attention, &failed);
     kept->spans = copy_of(r->spans, r->n_spans * sizeof *r->spans, &failed);
     kept->omissions = copy_of(r->omissions, r->n_omissions * sizeof *r->omissions, &failed);
     return failed ? fail_memory(err) : HLD_OK;

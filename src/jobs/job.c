@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/workers.h"
@@ -150,6 +151,10 @@ hld_status job_run(job_function work, job_product product, const hld_model *mode
         status = destination_commit(&j.output, err);
     if (status == HLD_OK)
         status = destination_commit(&j.report, err);
+    /* The output may have been given the same name. */
+    if (status == HLD_OK && j.checkpoint.n > 0 && !is_model_file(buffer_string(&j.checkpoint)))
+        unlink(buffer_string(&j.checkpoint));
+    buffer_free(&j.checkpoint);
     destination_close(&j.output);
     destination_close(&j.report);
     buffer_free(&ignored);
@@ -193,6 +198,19 @@ hld_status job_write_model(job *j, const model_writer *writer, hld_error *err)
     buffer image = {};
     image.failed = model_writer_image(&image, writer, err) != HLD_OK;
     return job_write_and_free(j, &image, err);
+}
+
+const char *job_checkpoint(job *j)
+{
+    const char *output = j->options->output;
+    struct stat info;
+    j->checkpoint.n = 0;
+    if (j->options->checkpoint)
+        buffer_puts(&j->checkpoint, j->options->checkpoint);
+    else if (j->output.file && strncmp(output, "/dev/", 5) != 0 &&
+             (stat(output, &info) != 0 || S_ISREG(info.st_mode)))
+        buffer_printf(&j->checkpoint, "%s.checkpoint", output);
+    return j->checkpoint.n > 0 ? buffer_string(&j->checkpoint) : nullptr;
 }
 
 hld_status job_progress(job *j, hld_progress progress, hld_error *err)

@@ -15,6 +15,7 @@ typedef struct {
     size_t n_workers;
     destination output; /* Not open where results go to the caller's sink. */
     destination report;
+    buffer checkpoint;
     pthread_mutex_t sink_lock;
 } job;
 
@@ -44,6 +45,10 @@ hld_status job_write(job *j, slice bytes, hld_error *err);
 hld_status job_write_and_free(job *j, buffer *bytes, hld_error *err);
 
 hld_status job_write_model(job *j, const model_writer *writer, hld_error *err);
+
+/* Where a long job may keep its state: the option "checkpoint", or beside the output; null where
+ * there is neither. A job that has asked has that file deleted once its output is safe. */
+const char *job_checkpoint(job *j);
 
 hld_status job_progress(job *j, hld_progress progress, hld_error *err);
 

@@ -7,15 +7,26 @@
 
 static hld_status find_method(training_method *out, const char *name, hld_error *err)
 {
-    const void *exported;
+    static const char *const families[][2] = {
+        {"hld_pretrained_train_hld", "hld"},
+        {"hld_pretrained_train_mhfd", "mhfd, encoder"},
+        {"hld_pretrained_train_zero_shot",
+         "log-probability, log-rank, entropy, gltr, lrr, fast-detectgpt, binoculars"}};
     *out = train_fast;
     if (strcmp(name, "fast") == 0)
         return HLD_OK;
-    if (strcmp(name, "hld") != 0)
-        return fail(err, HLD_ERR_ARGUMENT, "--method takes fast or hld, not \"%s\"", name);
-    TRY(pretrained_export(&exported, "hld_pretrained_train_hld", err));
-    *out = *(const training_method *)exported;
-    return HLD_OK;
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        for (slice rest = slice_of(families[i][1]); rest.n > 0;) {
+            const void *exported;
+            if (!slice_is(slice_trim(slice_take(&rest, ',')), name))
+                continue;
+            TRY(pretrained_export(&exported, families[i][0], err));
+            *out = *(const training_method *)exported;
+            return HLD_OK;
+        }
+    }
+    return fail(err, HLD_ERR_ARGUMENT, "--method takes one of fast, %s, %s, %s; not \"%s\"",
+                families[0][1], families[1][1], families[2][1], name);
 }
 
 static hld_status check_options(const hld_options *options, hld_error *err)
@@ -73,7 +84,6 @@ static hld_status build_model(training *t, hld_error *err)
     training_method method;
     TRY(find_method(&method, options->method, err));
     TRY(check_options(options, err));
-    TRY(level_list_parse(&t->levels, options->levels, err));
     model_writer_add_text(&t->writer, "model", "name", options->name);
     model_writer_add_text(&t->writer, "model", "method", options->method);
     TRY(method(t, err));

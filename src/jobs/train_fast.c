@@ -15,6 +15,8 @@ static hld_status collect(void *context, slice encoded, hld_error *err)
 
 static hld_status build(training *t, fast_training *fast, hld_error *err)
 {
+    TRY(level_list_parse(&t->levels, t->job->options->levels, hld_level_names, err));
+    fast->levels = t->levels;
     model_writer_add_text(&t->writer, "model", "annotators", "spelling tagger vectors discourse");
     TRY(training_add_tagger(t, err));
     TRY(training_add_vectors(t, err));
@@ -27,8 +29,7 @@ static hld_status build(training *t, fast_training *fast, hld_error *err)
 
 hld_status train_fast(training *t, hld_error *err)
 {
-    fast_training fast = {.levels = t->levels,
-                          .cost = t->job->options->cost,
+    fast_training fast = {.cost = t->job->options->cost,
                           .n_workers = t->job->n_workers,
                           .progress = show_fitting,
                           .context = t->job,

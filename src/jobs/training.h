@@ -9,7 +9,7 @@
 
 typedef struct {
     job *job;
-    level_list levels;
+    level_list levels; /* For the method to choose. */
     model_writer writer;
     held_out_summary summary; /* For the method to fill. */
     char language[MAX_NAME_LENGTH + 1];

@@ -19,6 +19,18 @@ typedef struct {
 
     /* The passage's score. Unless `evidence` is null, also each token's share. evidence: [p->n] */
     double (*score)(const void *state, double *evidence, passage *p);
+
+    /* The weight that the method gave the level in this passage; null where it gives none. */
+    double (*attention)(const void *state, const passage *p);
 } level_kind;
+
+/* Adds the same to each token's evidence, so that it sums to the score. evidence: [n] */
+static inline void level_evidence_to(double *evidence, size_t n, double score)
+{
+    for (size_t i = 0; i < n; i++)
+        score -= evidence[i];
+    for (size_t i = 0; i < n; i++)
+        evidence[i] += score / (double)n;
+}
 
 #endif

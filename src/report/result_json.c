@@ -175,6 +175,8 @@ static void add_fields(const members *m, const result_style *style, const report
     add_string_or_null(key(m, "model"), hld_model_id(m->model));
     if (r && style->explain) {
         add_levels(m, "features", r->features, r->n_levels);
+        if (r->attention)
+            add_levels(m, "attention", r->attention, r->n_levels);
         add_tokens(m, r);
         add_evidence(m, r);
     }

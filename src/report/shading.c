@@ -6,7 +6,7 @@
 #include "text/unicode.h"
 
 #define PHRASES_SHOWN 3
-#define LABEL_COLUMNS 20
+#define SCORE_COLUMNS 11 /* With the spaces around it and its name. */
 #define TAB_COLUMNS 8
 #define RESET "\x1b[0m"
 #define DIM "\x1b[2m"
@@ -109,14 +109,23 @@ static void add_shaded_text(buffer *out, const result_style *style, slice text, 
                                         : RESET " machine\n\n");
 }
 
+static int name_columns(const hld_model *model)
+{
+    size_t widest = strlen("attention");
+    for (size_t level = 0; level < hld_model_level_count(model); level++)
+        widest = MAX(widest, strlen(hld_model_level_name(model, level)));
+    return (int)widest;
+}
+
 /* Ends a line that has its label, and empties `line`. */
 static void add_wrapped(buffer *out, const result_style *style, buffer *line)
 {
+    size_t label_columns = (size_t)name_columns(style->model) + SCORE_COLUMNS;
     wrapper w = {.out = out,
                  .text = buffer_slice(line),
-                 .column = LABEL_COLUMNS,
+                 .column = label_columns,
                  .width = style->width,
-                 .indent = LABEL_COLUMNS + 2};
+                 .indent = label_columns + 2};
     write_up_to(&w, w.text.n);
     buffer_putc(out, '\n');
     out->failed |= line->failed;
@@ -137,27 +146,40 @@ static void add_phrases(buffer *out, const result_style *style, slice text, cons
     add_wrapped(out, style, &line);
 }
 
+static void add_attention(buffer *out, const result_style *style, const hld_result *r)
+{
+    buffer line = {};
+    buffer_printf(out, "  %-*s", name_columns(style->model) + SCORE_COLUMNS - 2, "attention");
+    for (size_t level = 0; level < r->n_levels; level++)
+        buffer_printf(&line, "%s%s %.0f%%", level ? ", " : "",
+                      hld_model_level_name(style->model, level), 100 * r->attention[level]);
+    add_wrapped(out, style, &line);
+}
+
 void add_explanation(buffer *out, const result_style *style, slice text, const hld_result *r)
 {
     if (r->n_tokens == 0)
         return;
+    int columns = name_columns(style->model);
     buffer_putc(out, '\n');
     if (style->colour)
         add_shaded_text(out, style, text, r);
     for (size_t level = 0; level < r->n_levels; level++) {
         if (style->shaded_level != ALL_LEVELS && style->shaded_level != level)
             continue;
-        buffer_printf(out, "  %-9s %+6.2f  ", hld_model_level_name(style->model, level),
+        buffer_printf(out, "  %-*s %+6.2f  ", columns, hld_model_level_name(style->model, level),
                       r->levels[level]);
         add_phrases(out, style, text, r, level, 1);
-        buffer_printf(out, "%*s", LABEL_COLUMNS, "");
+        buffer_printf(out, "%*s", columns + SCORE_COLUMNS, "");
         add_phrases(out, style, text, r, level, -1);
     }
+    if (r->attention && r->n_levels > 1)
+        add_attention(out, style, r);
     for (size_t i = 0; r->verdict == HLD_MIXED && i < r->n_spans; i++) {
         bool cut;
         slice words = opening_words(&cut, text, &r->spans[i]);
         buffer line = {};
-        buffer_printf(out, "  %-9s %+6.2f  ", "passage", r->spans[i].score);
+        buffer_printf(out, "  %-*s %+6.2f  ", columns, "passage", r->spans[i].score);
         buffer_puts(&line, "from: ");
         buffer_add(&line, words.at, words.n);
         buffer_puts(&line, cut ? "..." : "");

@@ -46,6 +46,20 @@ void model_writer_add_text(model_writer *writer, const char *part, const char *f
     model_writer_add(writer, part, field, SECTION_TEXT, text, strlen(text) + 1);
 }
 
+void model_writer_drop(model_writer *writer, const char *part, const char *field)
+{
+    char name[ENTRY_TYPE - ENTRY_NAME];
+    snprintf(name, sizeof name, "%s.%s", part, field);
+    buffer *table = &writer->table;
+    for (size_t at = 0; at < table->n; at += ENTRY_SIZE) {
+        if (strcmp(table->at + at + ENTRY_NAME, name) == 0) {
+            table->n -= ENTRY_SIZE;
+            memmove(table->at + at, table->at + at + ENTRY_SIZE, table->n - at);
+            return;
+        }
+    }
+}
+
 static bool copy_sections(model_writer *writer, const model_file *from, const char *part,
                           bool of_part)
 {

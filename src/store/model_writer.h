@@ -17,6 +17,9 @@ void model_writer_add_text(model_writer *writer, const char *part, const char *f
 void model_writer_add_number(model_writer *writer, const char *part, const char *field,
                              double number);
 
+/* Takes a section out of the table, if it is there. Its bytes stay, so it should be small. */
+void model_writer_drop(model_writer *writer, const char *part, const char *field);
+
 /* Copies every section of one part from another file, and says whether there were any. */
 bool model_writer_copy_part(model_writer *writer, const model_file *from, const char *part);
 

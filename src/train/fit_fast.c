@@ -76,7 +76,7 @@ static double mean_weight(const fitting *f, size_t level, size_t slot)
 
 static hld_status add_level(model_writer *writer, const fitting *f, size_t level, hld_error *err)
 {
-    const char *part = level_name(f->training->levels.at[level]);
+    const char *part = f->training->levels.names[level];
     size_t n_slots = (size_t)f->set->features[level].slot_mask + 1;
     int8_t *weights = malloc(n_slots * sizeof *weights);
     if (!weights)
@@ -140,9 +140,9 @@ static hld_status add_held_out(model_writer *writer, const fitting *f, bool by_s
     held_out_summary *summary = f->training->summary;
     hld_status status = fit_to_held_out(summary, writer, &f->set->texts, pieces, n, err);
     free(pieces);
-    buffer_printf(&summary->words, " %s; weights", by_source ? "sources" : "texts");
+    buffer_printf(&summary->words, "held-out %s; weights", by_source ? "sources" : "texts");
     for (size_t level = 0; level < f->set->n_levels; level++)
-        buffer_printf(&summary->words, " %s %.2f", level_name(f->training->levels.at[level]),
+        buffer_printf(&summary->words, " %s %.2f", f->training->levels.names[level],
                       f->combined.weights[level]);
     return status;
 }

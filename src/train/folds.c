@@ -96,7 +96,7 @@ static hld_status settle_sources(text_set *set, hld_error *err)
     return ok ? HLD_OK : fail_memory(err);
 }
 
-static hld_status check_size(const text_set *set, hld_error *err)
+hld_status check_classes(const text_set *set, hld_error *err)
 {
     size_t humans = set->n_in_class[0], machines = set->n_in_class[1];
     if ((humans == 0) != (machines == 0))
@@ -125,7 +125,7 @@ static hld_status fold_by_group(text_set *set, dealing how, hld_error *err)
 
 hld_status make_folds(bool *by_source, text_set *set, hld_error *err)
 {
-    TRY(check_size(set, err));
+    TRY(check_classes(set, err));
     TRY(settle_sources(set, err));
     TRY(fold_by(by_source, set, (dealing){N_FOLDS, true, 0, 0.5}, err));
     return *by_source ? HLD_OK : fold_by_group(set, (dealing){N_FOLDS, false, 0, 0.5}, err);
@@ -133,6 +133,26 @@ hld_status make_folds(bool *by_source, text_set *set, hld_error *err)
 
 hld_status make_halves(text_set *set, uint64_t seed, hld_error *err)
 {
-    TRY(check_size(set, err));
+    TRY(check_classes(set, err));
     return fold_by_group(set, (dealing){2, false, seed + 1, 0.75}, err);
+}
+
+hld_status hold_out_a_fifth(text_set *set, uint64_t seed, hld_error *err)
+{
+    constexpr size_t n_folds = 5;
+    size_t counts[n_folds][2] = {}, best = 0;
+    TRY(check_classes(set, err));
+    TRY(fold_by_group(set, (dealing){n_folds, false, seed + 1, 0.5}, err));
+    for (const training_text *text = set->at; text < set->at + set->n; text++)
+        counts[text->fold][text->machine]++;
+    /* With few groups, a fold may lack a class. */
+    while (best < n_folds && MIN(counts[best][0], counts[best][1]) == 0)
+        best++;
+    if (best == n_folds)
+        return fail(err, HLD_ERR_INPUT,
+                    "too few groups to hold out texts of both classes; give related texts a group "
+                    "and the rest none");
+    for (training_text *text = set->at; text < set->at + set->n; text++)
+        text->fold = text->fold == best ? FOLD_HELD_OUT : FOLD_FITTED;
+    return HLD_OK;
 }

@@ -53,7 +53,7 @@ static hld_status fit(held_out_summary *summary, model_writer *writer, held_out 
     double area = auroc(outcomes, score_texts(outcomes, h));
     summary->n_humans = h->n_texts[0];
     summary->n_assessable_humans = h->n_assessable[0];
-    buffer_printf(&summary->words, "%zu human and %zu machine texts; AUROC %.2f on held-out",
+    buffer_printf(&summary->words, "%zu human and %zu machine texts; AUROC %.2f on ",
                   h->texts->n_in_class[0], h->texts->n_in_class[1], 100 * area);
     TRY(add_class(writer, scores, h, false, err));
     return add_class(writer, scores, h, true, err);

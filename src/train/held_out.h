@@ -8,7 +8,7 @@
 /* A zeroed one is ready. */
 typedef struct {
     size_t n_humans, n_assessable_humans; /* Of those held out. */
-    buffer words; /* Ends with "on held-out", for the method to say what was. */
+    buffer words; /* Ends with "on ", for the method to say what was scored. */
 } held_out_summary;
 
 /* Adds the calibration and the machine texts' scores.

@@ -4,38 +4,45 @@
 
 #include "base/error.h"
 
-const char *level_name(level_id id)
+const char *const hld_level_names[] = {"word", "pos", "dep", "semantic", nullptr};
+
+#define LIST_SIZE (MAX_LEVELS * LEVEL_NAME_SIZE)
+
+static const char *join(char out[LIST_SIZE], const char *const *names, const char *between)
 {
-    static const char *const names[N_HLD_LEVELS] = {"word", "pos", "dep", "semantic"};
-    return names[id];
+    *out = '\0';
+    for (size_t i = 0, used = 0; i < MAX_LEVELS && names[i]; i++)
+        used += (size_t)snprintf(out + used, LIST_SIZE - used, "%s%s", i ? between : "", names[i]);
+    return out;
 }
 
-hld_status level_list_parse(level_list *out, const char *names, hld_error *err)
+hld_status level_list_parse(level_list *out, const char *names, const char *const *choices,
+                            hld_error *err)
 {
+    char list[LIST_SIZE];
     *out = (level_list){};
     for (slice rest = slice_of(names ? names : ""); rest.n > 0;) {
         slice name = slice_trim(slice_take(&rest, ','));
-        level_id id = 0;
-        while (id < N_HLD_LEVELS && !slice_is(name, level_name(id)))
+        size_t id = 0;
+        while (choices[id] && !slice_is(name, choices[id]))
             id++;
-        if (id == N_HLD_LEVELS)
-            return fail(err, HLD_ERR_ARGUMENT,
-                        "--levels takes some of word,pos,dep,semantic, not \"%s\"", names);
+        if (!choices[id])
+            return fail(err, HLD_ERR_ARGUMENT, "--levels takes some of %s, not \"%s\"",
+                        join(list, choices, ","), names);
         out->has[id] = true;
     }
-    for (level_id id = 0; id < N_HLD_LEVELS; id++) {
+    for (size_t id = 0; choices[id]; id++) {
         out->has[id] |= !names;
-        if (out->has[id])
+        if (out->has[id]) {
+            out->names[out->n] = choices[id];
             out->at[out->n++] = id;
+        }
     }
     return HLD_OK;
 }
 
 void add_level_names(model_writer *writer, const level_list *levels)
 {
-    char names[sizeof "word pos dep semantic"] = "";
-    for (size_t i = 0, used = 0; i < levels->n; i++)
-        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i ? " " : "",
-                                 level_name(levels->at[i]));
-    model_writer_add_text(writer, "model", "levels", names);
+    char list[LIST_SIZE];
+    model_writer_add_text(writer, "model", "levels", join(list, levels->names, " "));
 }

@@ -280,17 +280,16 @@ def test_a_truncated_or_missing_file_is_named_with_its_remedy(light, name):
 @pytest.mark.parametrize(
     ("settings", "reason"),
     [
-        ({"model_type": "roberta"}, "model_type"),
+        ({"model_type": "t5"}, "model_type"),
         ({"hidden_act": "relu"}, "hidden_act"),
         ({"is_decoder": True}, "decoder"),
         ({"num_attention_heads": 5}, "do not divide"),
-        ({"num_attention_heads": 18}, "over 16 heads"),
         ({"num_hidden_layers": 1}, "more layers"),
         ({"num_hidden_layers": 3}, "encoder.layer.2"),
         ({"intermediate_size": 51}, "intermediate.dense"),
         ({"layer_norm_eps": "small"}, "layer_norm_eps"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_an_encoder_that_cannot_be_run_is_refused(train, settings, reason):
     folder = tiny_encoder.write("odd", **settings)

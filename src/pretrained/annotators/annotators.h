@@ -1,4 +1,4 @@
-/* The annotators of the published HLD method. */
+/* The annotators that run one pretrained part. */
 #ifndef HLD_PRETRAINED_ANNOTATORS_ANNOTATORS_H
 #define HLD_PRETRAINED_ANNOTATORS_ANNOTATORS_H
 
@@ -9,5 +9,9 @@ extern const annotator_kind syntax_annotator;
 
 /* The sequence of an encoder's subwords and, where the model has a stride, its windows. */
 extern const annotator_kind encoder_annotator;
+
+/* A language model's predictions, with cross-entropies where the model has this second part. */
+extern const annotator_kind lm_annotator;
+#define OBSERVER_PART "observer"
 
 #endif

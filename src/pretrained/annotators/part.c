@@ -7,12 +7,13 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "pretrained/hub/locate.h"
 
 #define DIGEST_SIZE sizeof "0123456789abcdef"
 
 /* Raise it when a part's results change in any way. */
-#define CACHE_VERSION 1
+#define CACHE_VERSION 2
 
 /* A folder's absolute path, or a hub name with the commit that it now stands for. */
 static hld_status pin_source(buffer *pinned, const char *source, hld_error *err)
@@ -51,10 +52,12 @@ static const char *spell_digest(char out[DIGEST_SIZE], uint64_t digest)
 void parts_record_digests(model_writer *writer, const annotator_chain *chain)
 {
     for (size_t i = 0; i < chain->n; i++) {
-        char digest[DIGEST_SIZE];
-        const pretrained_part *part = chain->at[i].state;
-        if (chain->at[i].kind->annotate_text)
+        const pretrained_part *part =
+            chain->at[i].kind->annotate_text ? chain->at[i].state : nullptr;
+        for (char digest[DIGEST_SIZE]; part && part->name; part = part->next) {
+            model_writer_drop(writer, part->name, "digest");
             model_writer_add_text(writer, part->name, "digest", spell_digest(digest, part->digest));
+        }
     }
 }
 
@@ -91,10 +94,13 @@ hld_status part_accept(pretrained_part *part, uint64_t digest, const model_file 
                 buffer_string(&part->folder), part->name, file->path, source, part->name);
 }
 
-cache_key part_cache_key(const pretrained_part *part, slice input)
+cache_key part_cache_key(const pretrained_part *part, const char *what, slice input)
 {
-    const uint64_t recipe[] = {CACHE_VERSION, part->digest,
-                               (uint64_t)precision_bits(part->precision)};
+    if (!part->cache)
+        return (cache_key){};
+    const uint64_t recipe[] = {CACHE_VERSION, hash_bytes(what, strlen(what)),
+                               part->digest,  part->next ? part->next->digest : 0,
+                               part->on_gpu,  (uint64_t)precision_variant(part->precision)};
     return cache_key_of((slice){(const char *)recipe, sizeof recipe}, input);
 }
 
@@ -114,13 +120,21 @@ static bool follows_space(const passage *p, size_t i)
     return t[-1].end < t->start && t[-1].flags & t->flags & TOKEN_WORD;
 }
 
+/* As in "this , that", which some corpora have in one class only; but not as in "and .NET". */
+static bool is_loose_stop(const passage *p, size_t i)
+{
+    slice mark = token_text(p->text, p->tokens[i]);
+    return mark.n == 1 && *mark.at && strchr(",.;:!?", *mark.at) &&
+           (i + 1 == p->n || follows_space(p, i + 1));
+}
+
 hld_status plain_text_of(plain_text *out, const passage *p, hld_error *err)
 {
     out->bytes.n = 0;
     out->bytes.failed = false;
     for (size_t i = 0; i < p->n; i++) {
         slice word = token_text(p->text, p->tokens[i]);
-        if (i > 0 && follows_space(p, i))
+        if (i > 0 && follows_space(p, i) && !(out->closes_up && is_loose_stop(p, i)))
             buffer_putc(&out->bytes, ' ');
         out->starts[i] = (uint32_t)out->bytes.n;
         buffer_add(&out->bytes, word.at, word.n);

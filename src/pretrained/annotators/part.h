@@ -9,12 +9,14 @@
 #include "store/model_writer.h"
 
 /* The first member of such an annotator's state. */
-typedef struct {
-    const char *name; /* The annotator's, which is also the option that says where its part is. */
+typedef struct pretrained_part {
+    const char *name; /* Of its sections, and of the option that says where it is; null for none. */
     buffer folder;
     matrix_precision precision;
     uint64_t digest;
     disk_cache *cache;
+    bool on_gpu;
+    const struct pretrained_part *next; /* A second one that the annotator runs, or null. */
 } pretrained_part;
 
 /* Records where a new model's part comes from: a hub name, or a folder. */
@@ -32,14 +34,15 @@ hld_status part_find(pretrained_part *part, const model_file *file, const char *
 hld_status part_accept(pretrained_part *part, uint64_t digest, const model_file *file,
                        hld_error *err);
 
-/* The key of this part's result for an input. */
-cache_key part_cache_key(const pretrained_part *part, slice input);
+/* The key of this part's result for an input. `what` tells apart its kinds of result. */
+cache_key part_cache_key(const pretrained_part *part, const char *what, slice input);
 
 void part_close(pretrained_part *part);
 
 /* A passage without its layout: its tokens, with one space wherever white space parted them. A
  * zeroed one is ready. */
 typedef struct {
+    bool closes_up; /* Set it to leave no space before a comma or a stop. */
     buffer bytes;
     uint32_t starts[PASSAGE_CAPACITY + 1]; /* Of each token; then UINT32_MAX. */
 } plain_text;

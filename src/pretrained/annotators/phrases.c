@@ -1,5 +1,6 @@
 #include "pretrained/annotators/phrases.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -13,6 +14,10 @@
 
 /* Fewer than this are quicker to embed than to look for on disk. */
 #define WORTH_A_FILE 16
+
+/* Subwords at a time. A processor's cache holds the fewer; a GPU needs the more to be busy. */
+#define CPU_BATCH_ROWS 252
+#define GPU_BATCH_ROWS 8192
 
 /* The embedding's bytes follow. */
 typedef struct {
@@ -66,13 +71,11 @@ static bool recall(const request *r, size_t i)
 static bool recall_all(const request *r)
 {
     phrase_embedder *e = r->embedder;
-    e->embedded.n = e->missing.ids.n = e->missing.lengths.n = e->missing_places.n = 0;
-    e->embedded.failed = false;
-    if (!buffer_room(&e->embedded, results_size(r)) || !array_resize(&e->keys, r->n) ||
+    e->missing.ids.n = e->missing.lengths.n = e->missing_places.n = 0;
+    if (!buffer_reset(&e->embedded, results_size(r)) || !array_resize(&e->keys, r->n) ||
         !array_reserve(&e->missing.ids, e->wanted.ids.n) ||
         !array_reserve(&e->missing.lengths, r->n) || !array_reserve(&e->missing_places, r->n))
         return false;
-    e->embedded.n = results_size(r);
     const uint32_t *ids = e->wanted.ids.at, *lengths = e->wanted.lengths.at;
     for (size_t i = 0; i < r->n; ids += lengths[i++]) {
         e->keys.at[i] = hash_bytes(ids, lengths[i] * sizeof *ids);
@@ -86,14 +89,48 @@ static bool recall_all(const request *r)
     return true;
 }
 
-static hld_status embed_missing(const request *r, const encoder *model, hld_error *err)
+static void mean_direction(float *out, const float *states, size_t n_rows, size_t width)
+{
+    memset(out, 0, width * sizeof *out);
+    cpu_device.sum_rows(nullptr, out, states, n_rows, width);
+    double length = sqrt(cpu_device.sum_squares(nullptr, out, width));
+    float inverse = length > 0 ? (float)(1 / length) : 0;
+    for (size_t i = 0; i < width; i++)
+        out[i] *= inverse;
+}
+
+hld_status pool_phrases(phrase_embedder *e, const transformer *network, const phrase_list *phrases,
+                        hld_error *err)
+{
+    size_t n = phrases->lengths.n, width = network->config.width;
+    size_t most_rows = network->kind->has_own_memory ? GPU_BATCH_ROWS : CPU_BATCH_ROWS;
+    if (!array_resize(&e->vectors, n * width))
+        return fail_memory(err);
+    e->pass.model = network;
+    for (size_t done = 0, first_row = 0; done < n;) {
+        sequences batch = {phrases->ids.at + first_row, phrases->lengths.at + done, 0, 0};
+        do
+            batch.n_rows += batch.lengths[batch.n_sequences++];
+        while (done + batch.n_sequences < n &&
+               batch.n_rows + batch.lengths[batch.n_sequences] <= most_rows);
+        if (!array_reserve(&e->states, batch.n_rows * width))
+            return fail_memory(err);
+        TRY(pass_start(&e->pass, batch, err));
+        pass_forward(&e->pass, 0, network->n_stages);
+        TRY(pass_read(e->states.at, &e->pass, err));
+        for (size_t s = 0, row = 0; s < batch.n_sequences; row += batch.lengths[s++])
+            mean_direction(e->vectors.at + done++ * width, e->states.at + row * width,
+                           batch.lengths[s], width);
+        first_row += batch.n_rows;
+    }
+    return HLD_OK;
+}
+
+static hld_status embed_missing(const request *r, const text_model *model, hld_error *err)
 {
     phrase_embedder *e = r->embedder;
     size_t n = e->missing_places.n;
-    if (!array_reserve(&e->vectors, n * r->width))
-        return fail_memory(err);
-    TRY(encoder_embed(e->vectors.at, &e->scratch, model, e->missing.ids.at, e->missing.lengths.at,
-                      n, err));
+    TRY(pool_phrases(e, &model->network, &e->missing, err));
     for (size_t m = 0; m < n; m++) {
         size_t i = e->missing_places.at[m];
         ((float *)results(r).scales)[i] =
@@ -103,13 +140,14 @@ static hld_status embed_missing(const request *r, const encoder *model, hld_erro
     return HLD_OK;
 }
 
-static hld_status load_or_embed(const request *r, const encoder *model, const pretrained_part *part,
-                                hld_error *err)
+static hld_status load_or_embed(const request *r, const text_model *model, hld_error *err)
 {
+    const pretrained_part *part = &model->part;
     phrase_embedder *e = r->embedder;
     /* Each phrase ends with the same special id, so the ids alone say where. */
-    cache_key key = part_cache_key(
-        part, (slice){(const char *)e->wanted.ids.at, e->wanted.ids.n * sizeof(uint32_t)});
+    cache_key key =
+        part_cache_key(part, "phrases",
+                       (slice){(const char *)e->wanted.ids.at, e->wanted.ids.n * sizeof(uint32_t)});
     if (disk_cache_get(&e->embedded, part->cache, key) && e->embedded.n == results_size(r))
         return HLD_OK;
     if (!recall_all(r))
@@ -119,16 +157,16 @@ static hld_status load_or_embed(const request *r, const encoder *model, const pr
     return HLD_OK;
 }
 
-hld_status embed_phrases(embeddings *out, phrase_embedder *e, const encoder *model,
-                         const pretrained_part *part, size_t n_rare, hld_error *err)
+hld_status embed_phrases(embeddings *out, phrase_embedder *e, const text_model *model,
+                         size_t n_rare, hld_error *err)
 {
-    const request r = {e, e->wanted.lengths.n, n_rare, model->width};
+    const request r = {e, e->wanted.lengths.n, n_rare, model->network.config.width};
     if (!e->remembered)
         e->remembered = calloc(RARE_SLOTS + COMMON_SLOTS, sizeof(slot_header) + r.width);
     if (!e->remembered || !recall_all(&r))
         return fail_memory(err);
-    TRY(part->cache && e->missing_places.n >= WORTH_A_FILE ? load_or_embed(&r, model, part, err)
-                                                           : embed_missing(&r, model, err));
+    TRY(model->part.cache && e->missing_places.n >= WORTH_A_FILE ? load_or_embed(&r, model, err)
+                                                                 : embed_missing(&r, model, err));
     for (size_t m = 0; m < e->missing_places.n; m++)
         remember(&r, e->missing_places.at[m]);
     *out = results(&r);
@@ -145,6 +183,7 @@ void phrase_embedder_free(phrase_embedder *e)
     free(e->missing.lengths.at);
     free(e->missing_places.at);
     free(e->vectors.at);
-    encoder_scratch_free(&e->scratch);
+    free(e->states.at);
+    pass_free(&e->pass);
     free(e->remembered);
 }

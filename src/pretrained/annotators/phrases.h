@@ -3,8 +3,7 @@
 #ifndef HLD_PRETRAINED_ANNOTATORS_PHRASES_H
 #define HLD_PRETRAINED_ANNOTATORS_PHRASES_H
 
-#include "pretrained/annotators/part.h"
-#include "pretrained/transformer/encoder.h"
+#include "pretrained/annotators/text_model.h"
 
 /* Phrases as the encoder takes them. */
 typedef struct {
@@ -20,14 +19,19 @@ typedef struct {
 
     phrase_list missing;
     ARRAY(uint32_t) missing_places;
-    ARRAY(float) vectors;
-    encoder_scratch scratch;
+    ARRAY(float) vectors, states;
+    pass pass;
     char *remembered;
 } phrase_embedder;
 
 /* Embeds the phrases wanted. The first `n_rare` of them seldom recur outside their own text. */
-hld_status embed_phrases(embeddings *out, phrase_embedder *e, const encoder *model,
-                         const pretrained_part *part, size_t n_rare, hld_error *err);
+hld_status embed_phrases(embeddings *out, phrase_embedder *e, const text_model *model,
+                         size_t n_rare, hld_error *err);
+
+/* Fills `vectors` with each phrase's last hidden states, averaged to a unit vector as
+ * sentence-transformers does. */
+hld_status pool_phrases(phrase_embedder *e, const transformer *network, const phrase_list *phrases,
+                        hld_error *err);
 
 void phrase_embedder_free(phrase_embedder *e);
 

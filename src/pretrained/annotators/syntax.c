@@ -8,17 +8,18 @@
 typedef struct {
     pretrained_part part;
     spacy_model *pipeline;
+    const char *names[N_SPACY_LABEL_KINDS][UINT8_MAX + 1];
 } syntax;
 
 typedef struct {
     spacy_worker *worker;
     plain_text text;
 
-    /* For each of spaCy's tokens its place in the passage's, and then each kind of label. */
-    buffer columns; /* [1 + N_SPACY_LABEL_KINDS][n] uint32 */
+    /* For each of spaCy's tokens its place in the passage's, its head, and each kind of label. */
+    buffer columns; /* [N_COLUMNS][n] uint32 */
 } syntax_scratch;
 
-#define N_COLUMNS (1 + N_SPACY_LABEL_KINDS)
+#define N_COLUMNS (2 + N_SPACY_LABEL_KINDS)
 
 static hld_status open_syntax(void *state, const model_file *file, const hld_options *options,
                               const kernel_set *, hld_error *err)
@@ -26,6 +27,9 @@ static hld_status open_syntax(void *state, const model_file *file, const hld_opt
     syntax *s = state;
     TRY(part_find(&s->part, file, syntax_annotator.name, options->syntax, options, err));
     TRY(spacy_open(&s->pipeline, buffer_string(&s->part.folder), s->part.precision, err));
+    for (spacy_label_kind kind = 0; kind < N_SPACY_LABEL_KINDS; kind++)
+        for (size_t id = 0; id < spacy_label_count(s->pipeline, kind); id++)
+            s->names[kind][id] = spacy_label(s->pipeline, kind, id);
     return part_accept(&s->part, spacy_digest(s->pipeline), file, err);
 }
 
@@ -43,15 +47,13 @@ static hld_status parse(syntax_scratch *scratch, const syntax *s, hld_error *err
     if (!scratch->worker)
         TRY(spacy_worker_new(&scratch->worker, s->pipeline, err));
     TRY(spacy_parse(&tokens, &n, scratch->worker, buffer_slice(&scratch->text.bytes), err));
-    scratch->columns.n = 0;
-    scratch->columns.failed = false;
-    uint32_t *places = (uint32_t *)buffer_room(&scratch->columns, N_COLUMNS * n * sizeof *places);
+    uint32_t *places = buffer_reset(&scratch->columns, N_COLUMNS * n * sizeof *places);
     if (!places)
         return fail_memory(err);
-    scratch->columns.n = N_COLUMNS * n * sizeof *places;
-    uint32_t *labels = places + n;
+    uint32_t *heads = places + n, *labels = heads + n;
     for (size_t i = 0; i < n; i++) {
         places[i] = token_at(&scratch->text, tokens[i].start, i ? places[i - 1] : 0);
+        heads[i] = tokens[i].head;
         labels[SPACY_TAG * n + i] = tokens[i].tag;
         labels[SPACY_POS * n + i] = tokens[i].pos;
         labels[SPACY_DEP * n + i] = tokens[i].dep;
@@ -66,7 +68,7 @@ static cache_key key_of(syntax_scratch *scratch, const syntax *s, size_t n_token
     input->n = 0;
     buffer_add(input, scratch->text.starts, (n_tokens + 1) * sizeof *scratch->text.starts);
     buffer_add(input, scratch->text.bytes.at, scratch->text.bytes.n);
-    return part_cache_key(&s->part, buffer_slice(input));
+    return part_cache_key(&s->part, "parse", buffer_slice(input));
 }
 
 static hld_status annotate_text(const void *state, void **memory, passage *p, hld_error *err)
@@ -90,7 +92,9 @@ static hld_status annotate_text(const void *state, void **memory, passage *p, hl
     size_t n = scratch->columns.n / (N_COLUMNS * sizeof *places);
     for (spacy_label_kind kind = 0; kind < N_SPACY_LABEL_KINDS; kind++)
         p->sequences[ids[kind]] = (sequence){.n = n,
-                                             .symbols = places + (1 + kind) * n,
+                                             .symbols = places + (2 + kind) * n,
+                                             .names = s->names[kind],
+                                             .heads = places + n,
                                              .tokens = places,
                                              .n_symbols = spacy_label_count(s->pipeline, kind)};
     return HLD_OK;

@@ -5,15 +5,24 @@
 #include "base/array.h"
 #include "pretrained/dense/lanes.h"
 
-WIDE static float round_vector(int8_t *restrict bytes, const float *restrict vector, size_t width,
-                               float limit)
+INLINE float find_greatest(const float *vector, size_t width)
 {
     float most = 0;
 #pragma omp simd reduction(max : most)
     for (size_t i = 0; i < width; i++)
         most = MAX(most, fabsf(vector[i]));
-    if (!(most > 1e-30f && most < INFINITY))
-        most = 0;
+    return most > 1e-30f && most < INFINITY ? most : 0;
+}
+
+float greatest_size(const float *vector, size_t width)
+{
+    return find_greatest(vector, width);
+}
+
+WIDE static float round_vector(int8_t *restrict bytes, const float *restrict vector, size_t width,
+                               float limit)
+{
+    float most = find_greatest(vector, width);
     float inverse = most > 0 ? limit / most : 0;
     for (size_t i = 0; i < width; i++)
         bytes[i] = (int8_t)round_small(vector[i] * inverse);

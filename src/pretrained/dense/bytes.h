@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Of the numbers' absolute values; 0 where that is too small to divide by. vector: [width] */
+float greatest_size(const float *vector, size_t width);
+
 /* Rounds to whole steps from -limit to limit, and returns the step. bytes, vector: [width] */
 float round_to_bytes(int8_t *bytes, const float *vector, size_t width, int limit);
 

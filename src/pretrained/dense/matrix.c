@@ -6,20 +6,27 @@
 #include "base/error.h"
 #include "pretrained/dense/bytes.h"
 #include "pretrained/dense/lanes.h"
+#include "pretrained/dense/mixing.h"
+#include "pretrained/dense/pages.h"
+#include "pretrained/dense/panels.h"
 #include "pretrained/dense/product.h"
 
 static_assert(MATRIX_BLOCK == LARGE_BLOCK, "callers size their batches by it");
 
-#define LINE 64
+/* The most rows for one pass over panels: a multiple of their tiles' heights. */
+#define PANEL_ROWS 252
 
-struct weights {
+struct fixed_matrix {
     size_t n_out, n_in;
+    size_t row_size; /* `n_in` with any padding. */
     matrix_precision precision;
     bool has_bias;
+    panels panels; /* Or, where that is null: */
     packed_matrix *packed;
     float *bias;   /* [n_out], and after it in the same block, for int8: */
     float *scales; /* [n_out] what one step of an output's weights stands for */
     float *sums;   /* [n_out] of an output's weights, as rounded */
+    float *mixing; /* [n_in] the inputs' factors */
 };
 
 /* A row's inputs are `least` + `step` * their bytes. */
@@ -29,8 +36,9 @@ typedef struct {
 
 struct multiplier {
     product_stream *stream;
-    ARRAY(char) in, out, between; /* One block of rows each. */
-    row_range ranges[LARGE_BLOCK];
+    ARRAY(char) in, out; /* One block of rows each. */
+    ARRAY(char) mixed;   /* One row. */
+    row_range ranges[PANEL_ROWS];
 };
 
 hld_status precision_from_name(matrix_precision *out, const char *name, hld_error *err)
@@ -41,64 +49,100 @@ hld_status precision_from_name(matrix_precision *out, const char *name, hld_erro
     return HLD_OK;
 }
 
-int precision_bits(matrix_precision precision)
+int precision_variant(matrix_precision precision)
 {
-    return precision == PRECISION_FP32 ? 32 : sums_bytes_exactly() ? 8 : 7;
+    return precision == PRECISION_FP32 ? 32 : (int)this_processor();
 }
 
-static void round_weights(int8_t *bytes, weights *w, const float *values, int limit)
+WIDE static int32_t round_by_step(int8_t *restrict bytes, const float *restrict row, float step,
+                                  size_t n)
 {
-    for (size_t o = 0; o < w->n_out; o++, values += w->n_in, bytes += w->n_in) {
-        int32_t sum = 0;
-        w->scales[o] = round_to_bytes(bytes, values, w->n_in, limit);
-        for (size_t i = 0; i < w->n_in; i++)
-            sum += bytes[i];
-        w->sums[o] = w->scales[o] * (float)sum;
+    float inverse = step > 1e-30f ? 1 / step : 0;
+    int32_t sum = 0;
+    for (size_t i = 0; i < n; i++)
+        sum += bytes[i] = (int8_t)round_small(row[i] * inverse);
+    return sum;
+}
+
+/* bytes: [row_size] for panels, else [n_out][row_size]; scratch: [2][row_size] zeroed */
+static void round_weights(int8_t *bytes, float *scratch, fixed_matrix *w, const float *values)
+{
+    float *row = scratch, *factors = scratch + w->row_size;
+    int limit = this_processor() == SUMS_BYTES_EXACTLY ? INT8_MAX : INT8_MAX / 2;
+    find_mixing(w->mixing, factors, values, w->n_out, w->n_in);
+    for (size_t o = 0; o < w->n_out; o++) {
+        mix(row, values + o * w->n_in, factors, w->n_in);
+        w->scales[o] = w->panels.at ? panels_least_step(row, w->row_size)
+                                    : greatest_size(row, w->n_in) / (float)limit;
+        w->sums[o] = w->scales[o] * (float)round_by_step(bytes, row, w->scales[o], w->row_size);
+        if (w->panels.at)
+            panels_set(&w->panels, o, bytes);
+        else
+            bytes += w->row_size;
     }
 }
 
-static hld_status fill_weights(weights *w, const float *values, const float *bias, hld_error *err)
+static hld_status pack_bytes(fixed_matrix *w, const float *values, hld_error *err)
 {
-    size_t in_line = LINE / sizeof(float), padded = (w->n_out + in_line - 1) / in_line * in_line;
-    if (!(w->bias = aligned_alloc(LINE, 3 * padded * sizeof(float))))
-        return fail_memory(err);
-    memset(w->bias, 0, 3 * padded * sizeof(float));
-    w->scales = w->bias + padded;
-    w->sums = w->scales + padded;
-    if (bias)
-        memcpy(w->bias, bias, w->n_out * sizeof *bias);
-    if (w->precision == PRECISION_FP32)
-        return packed_matrix_new(&w->packed, values, w->n_out, w->n_in, false, err);
-
-    int8_t *bytes = malloc(w->n_out * w->n_in);
-    if (!bytes)
-        return fail_memory(err);
-    round_weights(bytes, w, values, (1 << (precision_bits(w->precision) - 1)) - 1);
-    hld_status status = packed_matrix_new(&w->packed, bytes, w->n_out, w->n_in, true, err);
+    int8_t *bytes = malloc((w->panels.at ? 1 : w->n_out) * w->row_size);
+    float *scratch = calloc(2 * w->row_size, sizeof *scratch);
+    hld_status status = bytes && scratch ? HLD_OK : fail_memory(err);
+    if (status == HLD_OK)
+        round_weights(bytes, scratch, w, values);
+    if (status == HLD_OK && !w->panels.at)
+        status = packed_matrix_new(&w->packed, bytes, w->n_out, w->n_in, true, err);
     free(bytes);
+    free(scratch);
     return status;
 }
 
-hld_status weights_new(weights **out, const float *values, const float *bias, size_t n_out,
-                       size_t n_in, matrix_precision precision, hld_error *err)
+static hld_status fill_weights(fixed_matrix *w, const float *values, const float *bias,
+                               hld_error *err)
+{
+    size_t padded = round_up(w->n_out, CACHE_LINE / sizeof(float));
+    if (!(w->bias = allocate_pages((3 * padded + w->n_in) * sizeof(float))))
+        return fail_memory(err);
+    memset(w->bias, 0, padded * sizeof(float));
+    w->scales = w->bias + padded;
+    w->sums = w->scales + padded;
+    w->mixing = w->sums + padded;
+    if (bias)
+        memcpy(w->bias, bias, w->n_out * sizeof *bias);
+
+    bool bytes = w->precision == PRECISION_INT8, in_panels = this_processor() == ONLY_AVX2;
+    w->row_size = round_up(w->n_in, bytes && in_panels ? PANEL_BYTES_UNIT : 1);
+    if (in_panels && !(w->panels = panels_new(w->n_out, w->row_size, bytes)).at)
+        return fail_memory(err);
+    if (bytes)
+        return pack_bytes(w, values, err);
+    if (!in_panels)
+        return packed_matrix_new(&w->packed, values, w->n_out, w->n_in, false, err);
+    for (size_t o = 0; o < w->n_out; o++)
+        panels_set(&w->panels, o, values + o * w->n_in);
+    return HLD_OK;
+}
+
+hld_status fixed_matrix_new(fixed_matrix **out, const float *values, const float *bias,
+                            size_t n_out, size_t n_in, matrix_precision precision, hld_error *err)
 {
     if (!(*out = malloc(sizeof **out)))
         return fail_memory(err);
-    **out = (weights){
+    **out = (fixed_matrix){
         .n_out = n_out, .n_in = n_in, .precision = precision, .has_bias = bias != nullptr};
     hld_status status = fill_weights(*out, values, bias, err);
     if (status != HLD_OK) {
-        weights_free(*out);
+        fixed_matrix_free(*out);
         *out = nullptr;
     }
     return status;
 }
 
-void weights_free(weights *w)
+void fixed_matrix_free(fixed_matrix *w)
 {
     if (!w)
         return;
     packed_matrix_free(w->packed);
+    free(w->panels.at);
     free(w->bias);
     free(w);
 }
@@ -122,159 +166,130 @@ void multiplier_free(multiplier *m)
     product_stream_free(m->stream);
     free(m->in.at);
     free(m->out.at);
-    free(m->between.at);
+    free(m->mixed.at);
     free(m);
-}
-
-WIDE static void round_rows(uint8_t *restrict bytes, row_range *restrict ranges,
-                            const float *restrict in, size_t n_rows, size_t n_in)
-{
-    for (size_t row = 0; row < n_rows; row++, in += n_in, bytes += n_in) {
-        float lows[PARTIALS], highs[PARTIALS];
-        EACH_PARTIAL lows[lane] = highs[lane] = in[0];
-        size_t at = 0;
-        for (; at + PARTIALS <= n_in; at += PARTIALS)
-            EACH_PARTIAL lows[lane] = MIN(lows[lane], in[at + lane]),
-                         highs[lane] = MAX(highs[lane], in[at + lane]);
-        FOLD(lows, MIN);
-        FOLD(highs, MAX);
-        float least = lows[0], most = highs[0];
-        for (; at < n_in; at++) {
-            least = MIN(least, in[at]);
-            most = MAX(most, in[at]);
-        }
-        float inverse = most > least ? UINT8_MAX / (most - least) : 0;
-        for (size_t i = 0; i < n_in; i++)
-            bytes[i] = (uint8_t)round_small((in[i] - least) * inverse);
-        ranges[row] = (row_range){least, (most - least) / UINT8_MAX};
-    }
-}
-
-WIDE static void restore_rows(float *restrict out, const int32_t *restrict sums,
-                              const row_range *ranges, const weights *w, size_t n_rows)
-{
-    size_t n_out = w->n_out;
-    const float *scales = w->scales, *weight_sums = w->sums, *bias = w->bias;
-    for (size_t row = 0; row < n_rows; row++, out += n_out, sums += n_out) {
-        row_range range = ranges[row];
-        for (size_t o = 0; o < n_out; o++)
-            out[o] = (float)sums[o] * (range.step * scales[o]) +
-                     (range.least * weight_sums[o] + bias[o]);
-    }
-}
-
-/* `sums` may be `out`. */
-WIDE static void add_bias(float *out, const float *sums, const weights *w, size_t n_rows)
-{
-    size_t n_out = w->n_out;
-    const float *bias = w->bias;
-    for (size_t row = 0; row < n_rows; row++, out += n_out, sums += n_out)
-#pragma omp simd
-        for (size_t o = 0; o < n_out; o++)
-            out[o] = sums[o] + bias[o];
 }
 
 static void *aligned(char *memory)
 {
-    return memory + -(uintptr_t)memory % LINE;
+    return memory + -(uintptr_t)memory % CACHE_LINE;
 }
 
-/* From the multiplier's own `in` to its `out`. */
-static hld_status multiply_bytes(multiplier *m, const weights *w, size_t n_rows, size_t block,
-                                 hld_error *err)
+WIDE static row_range round_row(uint8_t *restrict bytes, const float *restrict in, size_t n)
 {
-    uint8_t *bytes = aligned(m->in.at);
-    memset(bytes + n_rows * w->n_in, 0, (block - n_rows) * w->n_in);
-    return product_run(aligned(m->out.at), m->stream, w->packed, bytes, block, err);
+    float lows[PARTIALS], highs[PARTIALS];
+    EACH_PARTIAL lows[lane] = highs[lane] = in[0];
+    size_t at = 0;
+    for (; at + PARTIALS <= n; at += PARTIALS)
+        EACH_PARTIAL lows[lane] = MIN(lows[lane], in[at + lane]),
+                     highs[lane] = MAX(highs[lane], in[at + lane]);
+    FOLD(lows, MIN);
+    FOLD(highs, MAX);
+    float least = lows[0], most = highs[0];
+    for (; at < n; at++) {
+        least = MIN(least, in[at]);
+        most = MAX(most, in[at]);
+    }
+    float inverse = most > least ? UINT8_MAX / (most - least) : 0;
+    for (size_t i = 0; i < n; i++)
+        bytes[i] = (uint8_t)round_small((in[i] - least) * inverse);
+    return (row_range){least, (most - least) / UINT8_MAX};
 }
 
-static hld_status multiply_block(float *out, multiplier *m, const weights *w, const float *in,
+/* The inputs as the product takes them, and zeros after them up to a block of rows. */
+static const void *prepare_rows(multiplier *m, const fixed_matrix *w, const float *in,
+                                size_t n_rows, size_t block)
+{
+    if (w->precision == PRECISION_FP32 && n_rows == block)
+        return in;
+    uint8_t *bytes = aligned(m->in.at);
+    size_t size = w->row_size * (w->precision == PRECISION_FP32 ? sizeof *in : 1);
+    memset(bytes + n_rows * size, 0, (block - n_rows) * size);
+    if (w->precision == PRECISION_FP32)
+        return memcpy(bytes, in, n_rows * size);
+    for (size_t row = 0; row < n_rows; row++) {
+        mix(aligned(m->mixed.at), in + row * w->n_in, w->mixing, w->n_in);
+        m->ranges[row] = round_row(bytes + row * size, aligned(m->mixed.at), w->n_in);
+        memset(bytes + row * size + w->n_in, 0, size - w->n_in);
+    }
+    return bytes;
+}
+
+/* A product's sums for `n` outputs from `first` on. */
+typedef struct {
+    const void *at; /* [n_rows][step] */
+    size_t step, first, n;
+} raw_sums;
+
+/* Floats may lie in `out` already. */
+WIDE static void finish_rows(float *out, raw_sums sums, const row_range *ranges,
+                             const fixed_matrix *w, size_t n_rows)
+{
+    const float *scales = w->scales + sums.first, *weight_sums = w->sums + sums.first;
+    const float *bias = w->bias + sums.first;
+    for (size_t row = 0; row < n_rows; row++) {
+        float *to = out + row * w->n_out + sums.first;
+        if (w->precision == PRECISION_FP32) {
+            const float *from = (const float *)sums.at + row * sums.step;
+#pragma omp simd
+            for (size_t o = 0; o < sums.n; o++)
+                to[o] = from[o] + bias[o];
+            continue;
+        }
+        const int32_t *from = (const int32_t *)sums.at + row * sums.step;
+        row_range range = ranges[row];
+#pragma omp simd
+        for (size_t o = 0; o < sums.n; o++)
+            to[o] = (float)from[o] * (range.step * scales[o]) +
+                    (range.least * weight_sums[o] + bias[o]);
+    }
+}
+
+static void multiply_by_panels(float *out, multiplier *m, const fixed_matrix *w, const float *in,
+                               size_t n_rows)
+{
+    const void *inputs = prepare_rows(m, w, in, n_rows, n_rows);
+    void *sums = aligned(m->out.at);
+    for (size_t first = 0; first < w->n_out; first += PANEL_OUTPUTS) {
+        panels_multiply(sums, &w->panels, inputs, n_rows, first);
+        size_t n = MIN(PANEL_OUTPUTS, w->n_out - first);
+        finish_rows(out, (raw_sums){sums, PANEL_OUTPUTS, first, n}, m->ranges, w, n_rows);
+    }
+}
+
+static hld_status multiply_block(float *out, multiplier *m, const fixed_matrix *w, const float *in,
                                  size_t n_rows, size_t block, hld_error *err)
 {
-    void *inputs = aligned(m->in.at), *sums = aligned(m->out.at);
-    if (w->precision == PRECISION_INT8) {
-        round_rows(inputs, m->ranges, in, n_rows, w->n_in);
-        TRY(multiply_bytes(m, w, n_rows, block, err));
-        restore_rows(out, sums, m->ranges, w, n_rows);
-        return HLD_OK;
-    }
-    if (n_rows < block) {
-        memset(inputs, 0, block * w->n_in * sizeof *in);
-        in = memcpy(inputs, in, n_rows * w->n_in * sizeof *in);
-    } else {
-        sums = out;
-    }
-    TRY(product_run(sums, m->stream, w->packed, in, block, err));
+    void *sums = w->precision == PRECISION_FP32 && n_rows == block ? out : aligned(m->out.at);
+    TRY(product_run(sums, m->stream, w->packed, prepare_rows(m, w, in, n_rows, block), block, err));
     if (w->has_bias || sums != out)
-        add_bias(out, sums, w, n_rows);
+        finish_rows(out, (raw_sums){sums, w->n_out, 0, w->n_out}, m->ranges, w, n_rows);
     return HLD_OK;
 }
 
-static bool make_room(multiplier *m, const weights *w)
+static bool make_room(multiplier *m, const fixed_matrix *w)
 {
-    return array_reserve(&m->in, LARGE_BLOCK * w->n_in * sizeof(float) + LINE) &&
-           array_reserve(&m->out, LARGE_BLOCK * w->n_out * sizeof(float) + LINE);
+    size_t n_sums = w->panels.at ? PANEL_ROWS * PANEL_OUTPUTS : LARGE_BLOCK * w->n_out;
+    return array_reserve(&m->in, LARGE_BLOCK * w->row_size * sizeof(float) + CACHE_LINE) &&
+           array_reserve(&m->out, n_sums * sizeof(float) + CACHE_LINE) &&
+           array_reserve(&m->mixed, w->n_in * sizeof(float) + CACHE_LINE);
 }
 
-static size_t block_for(size_t n_rows)
-{
-    return n_rows > LARGE_BLOCK - SMALL_BLOCK ? LARGE_BLOCK : SMALL_BLOCK;
-}
-
-hld_status matrix_multiply(float *out, multiplier *m, const weights *w, const float *in,
+hld_status matrix_multiply(float *out, multiplier *m, const fixed_matrix *w, const float *in,
                            size_t n_rows, hld_error *err)
 {
     if (!make_room(m, w))
         return fail_memory(err);
-    for (size_t first = 0, n; first < n_rows; first += n) {
-        size_t block = block_for(n_rows - first);
-        n = MIN(block, n_rows - first);
-        TRY(multiply_block(out + first * w->n_out, m, w, in + first * w->n_in, n, block, err));
-    }
-    return HLD_OK;
-}
-
-typedef struct {
-    const weights *first, *second;
-    activation activate;
-} chain;
-
-static hld_status multiply_block_twice(float *out, multiplier *m, chain c, const float *in,
-                                       size_t n_rows, size_t block, hld_error *err)
-{
-    size_t inner = c.first->n_out;
-    float *between = aligned(m->between.at);
-    if (c.first->precision == PRECISION_FP32) {
-        TRY(multiply_block(between, m, c.first, in, n_rows, block, err));
-        c.activate(between, n_rows * inner);
-        return multiply_block(out, m, c.second, between, n_rows, block, err);
-    }
-    uint8_t *bytes = aligned(m->in.at);
-    const int32_t *sums = aligned(m->out.at);
-    round_rows(bytes, m->ranges, in, n_rows, c.first->n_in);
-    TRY(multiply_bytes(m, c.first, n_rows, block, err));
-    for (size_t row = 0; row < n_rows; row++) {
-        restore_rows(between, sums + row * inner, m->ranges + row, c.first, 1);
-        c.activate(between, inner);
-        round_rows(bytes + row * inner, m->ranges + row, between, 1, inner);
-    }
-    TRY(multiply_bytes(m, c.second, n_rows, block, err));
-    restore_rows(out, sums, m->ranges, c.second, n_rows);
-    return HLD_OK;
-}
-
-hld_status matrix_multiply_twice(float *out, multiplier *m, const weights *first,
-                                 activation activate, const weights *second, const float *in,
-                                 size_t n_rows, hld_error *err)
-{
-    if (!make_room(m, first) || !make_room(m, second) ||
-        !array_reserve(&m->between, LARGE_BLOCK * first->n_out * sizeof(float) + LINE))
-        return fail_memory(err);
-    for (size_t row = 0, n; row < n_rows; row += n) {
-        size_t block = block_for(n_rows - row);
-        n = MIN(block, n_rows - row);
-        TRY(multiply_block_twice(out + row * second->n_out, m, (chain){first, second, activate},
-                                 in + row * first->n_in, n, block, err));
+    for (size_t n; n_rows > 0; n_rows -= n, out += n * w->n_out, in += n * w->n_in) {
+        if (w->panels.at) {
+            /* A pass costs the time to read the panels, so none is left with few rows. */
+            n = n_rows <= PANEL_ROWS ? n_rows : MIN(round_up(n_rows / 2, 6), PANEL_ROWS);
+            multiply_by_panels(out, m, w, in, n);
+        } else {
+            size_t block = n_rows > LARGE_BLOCK - SMALL_BLOCK ? LARGE_BLOCK : SMALL_BLOCK;
+            n = MIN(block, n_rows);
+            TRY(multiply_block(out, m, w, in, n, block, err));
+        }
     }
     return HLD_OK;
 }

@@ -90,16 +90,30 @@ static int use_one_thread(void)
     return before;
 }
 
-bool sums_bytes_exactly(void)
+processor_kind this_processor(void)
 {
 #ifdef __x86_64__
     /* An instruction set's value has the bits of all those that it includes. */
     unsigned isa = dnnl_get_effective_cpu_isa();
-    return (isa & dnnl_cpu_isa_avx512_core_vnni) == dnnl_cpu_isa_avx512_core_vnni ||
-           (isa & dnnl_cpu_isa_avx2_vnni) == dnnl_cpu_isa_avx2_vnni;
-#else
-    return true;
+    if ((isa & dnnl_cpu_isa_avx512_core_vnni) != dnnl_cpu_isa_avx512_core_vnni &&
+        (isa & dnnl_cpu_isa_avx2_vnni) != dnnl_cpu_isa_avx2_vnni)
+        return isa == dnnl_cpu_isa_avx2 ? ONLY_AVX2 : SATURATES_BYTES;
 #endif
+    return SUMS_BYTES_EXACTLY;
+}
+
+hld_status multiply_any(rows out, rows a, strided b, size_t m, size_t n, size_t k, bool accumulate,
+                        hld_error *err)
+{
+    /* In a matrix of one row or column, both steps may be 1. */
+    bool by_rows = b.column_step == 1 && b.row_step >= n;
+    int threads = use_one_thread();
+    dnnl_status_t status =
+        dnnl_sgemm('N', by_rows ? 'N' : 'T', (dnnl_dim_t)m, (dnnl_dim_t)n, (dnnl_dim_t)k, 1, a.at,
+                   (dnnl_dim_t)a.step, b.at, (dnnl_dim_t)(by_rows ? b.row_step : b.column_step),
+                   accumulate, out.at, (dnnl_dim_t)out.step);
+    omp_set_num_threads(threads);
+    return translate(status, err);
 }
 
 static layout layout_in(const kernel *k, dnnl_query_t what)

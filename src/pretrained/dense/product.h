@@ -1,15 +1,27 @@
-/* The only user of oneDNN, version 2 or 3: a packed matrix, multiplied by blocks of rows. */
+/* The only user of oneDNN, version 2 or 3: products on the calling thread. */
 #ifndef HLD_PRETRAINED_DENSE_PRODUCT_H
 #define HLD_PRETRAINED_DENSE_PRODUCT_H
 
 #include "hld.h"
+#include "pretrained/dense/tiles.h"
 
 /* Making a kernel takes up to a millisecond, so there are only two, for this many rows. */
 #define LARGE_BLOCK 128
 #define SMALL_BLOCK 32
 
-/* Whether products of bytes are summed in 32 bits. If not, pairs of them saturate at 16. */
-bool sums_bytes_exactly(void);
+typedef enum {
+    ONLY_AVX2,
+    SUMS_BYTES_EXACTLY, /* In 32 bits. */
+    SATURATES_BYTES     /* Pairs of products, at 16 bits. */
+} processor_kind;
+
+/* As oneDNN sees it, so that DNNL_MAX_CPU_ISA has its effect. */
+processor_kind this_processor(void);
+
+/* out = a b, or with `accumulate` out += a b. One of `b`'s steps is 1.
+ * out: [m][n], a: [m][k], b: [k][n] */
+hld_status multiply_any(rows out, rows a, strided b, size_t m, size_t n, size_t k, bool accumulate,
+                        hld_error *err);
 
 typedef struct packed_matrix packed_matrix;
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "pretrained/dense/pages.h"
 #include "pretrained/hub/json.h"
 #include "pretrained/hub/torch_file.h"
 
@@ -106,11 +107,6 @@ static float from_bits(uint32_t bits)
     return value;
 }
 
-static float load_f32(const char *bytes)
-{
-    return from_bits(load_u16(bytes) | load_u16(bytes + 2) << 16);
-}
-
 static float load_bf16(const char *bytes)
 {
     return from_bits(load_u16(bytes) << 16);
@@ -128,13 +124,13 @@ static float load_f16(const char *bytes)
 typedef struct {
     const char *name;
     size_t size;
-    float (*load)(const char *bytes);
+    float (*load)(const char *bytes); /* Null where the bytes need only be aligned. */
 } number_type;
 
 static const number_type *find_type(slice name)
 {
     static const number_type types[] = {
-        {"F32", 4, load_f32}, {"F16", 2, load_f16}, {"BF16", 2, load_bf16}};
+        {"F32", 4, nullptr}, {"F16", 2, load_f16}, {"BF16", 2, load_bf16}};
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (slice_is(name, types[i].name))
             return &types[i];
@@ -156,11 +152,13 @@ static const float *as_floats(safetensors *weights, slice bytes, const number_ty
     if (type->size == sizeof(float) && (uintptr_t)bytes.at % sizeof(float) == 0)
         return (const float *)(const void *)bytes.at;
     size_t count = bytes.n / type->size;
-    float *copy = calloc(count + 1, sizeof *copy);
+    float *copy = allocate_pages(count * sizeof *copy);
     if (!copy || !array_push(&weights->copies, copy)) {
         free(copy);
         return nullptr;
     }
+    if (!type->load)
+        return memcpy(copy, bytes.at, count * sizeof *copy);
     for (size_t i = 0; i < count; i++)
         copy[i] = type->load(bytes.at + i * type->size);
     return copy;
@@ -168,10 +166,14 @@ static const float *as_floats(safetensors *weights, slice bytes, const number_ty
 
 static bool all_finite(const float *values, size_t count)
 {
-    int finite = 1;
-    for (size_t i = 0; i < count; i++)
-        finite &= isfinite(values[i]) != 0;
-    return finite;
+    /* Only an exponent of all ones carries into the sign. */
+    uint32_t carries = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t bits;
+        memcpy(&bits, &values[i], sizeof bits);
+        carries |= (bits & 0x7F800000) + 0x00800000;
+    }
+    return carries >> 31 == 0;
 }
 
 hld_status safetensors_floats(const float **out, safetensors *weights, const char *name,
@@ -202,4 +204,10 @@ hld_status safetensors_floats(const float **out, safetensors *weights, const cha
     part_file_release(file);
     return finite ? HLD_OK
                   : fail_part_damaged(err, file, "%s has a number that is not finite", name);
+}
+
+void safetensors_forget(safetensors *weights, const float *values)
+{
+    if (weights->copies.n > 0 && weights->copies.at[weights->copies.n - 1] == values)
+        free(weights->copies.at[--weights->copies.n]);
 }

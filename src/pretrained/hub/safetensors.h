@@ -21,4 +21,7 @@ bool safetensors_has(const safetensors *weights, const char *name);
 hld_status safetensors_floats(const float **out, safetensors *weights, const char *name,
                               size_t rows, size_t columns, hld_error *err);
 
+/* Says that a tensor's floats will not be read again. */
+void safetensors_forget(safetensors *weights, const float *values);
+
 #endif

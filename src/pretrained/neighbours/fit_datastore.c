@@ -74,9 +74,9 @@ WIDE static uint32_t greatest(const float *values, size_t n)
 /* The nearest centroid of each of the first n contexts. lists: [n] */
 static hld_status find_nearest(uint32_t *lists, const indexing *x, size_t n)
 {
-    weights *centroids;
-    hld_status status = weights_new(&centroids, x->centroids, nullptr, x->n_lists, x->width,
-                                    PRECISION_INT8, x->err);
+    fixed_matrix *centroids;
+    hld_status status = fixed_matrix_new(&centroids, x->centroids, nullptr, x->n_lists, x->width,
+                                         PRECISION_INT8, x->err);
     for (size_t first = 0; status == HLD_OK && first < n; first += MATRIX_BLOCK) {
         size_t n_rows = MIN(MATRIX_BLOCK, n - first);
         contexts_as_floats(x->block, x, first, n_rows);
@@ -84,7 +84,7 @@ static hld_status find_nearest(uint32_t *lists, const indexing *x, size_t n)
         for (size_t row = 0; status == HLD_OK && row < n_rows; row++)
             lists[first + row] = greatest(x->cosines + row * x->n_lists, x->n_lists);
     }
-    weights_free(centroids);
+    fixed_matrix_free(centroids);
     return status;
 }
 

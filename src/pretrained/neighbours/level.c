@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/options.h"
 #include "pretrained/neighbours/datastore.h"
-#include "pretrained/transformer/encoder.h"
+#include "pretrained/transformer/config.h"
 
 typedef struct {
     interpolation how;
@@ -38,7 +38,7 @@ static hld_status open_neighbours(void *state, const model_file *file, const cha
                            LEAST_TEMPERATURE, 1e3, err));
     TRY(model_file_setting(&n_neighbours, file, part, "neighbours", 1, MAX_NEIGHBOURS, err));
     TRY(model_file_setting(&n_probes, file, part, "probes", 1, MAX_PROBED_LISTS, err));
-    TRY(model_file_setting(&width, file, part, "width", 1, MAX_ENCODER_WIDTH, err));
+    TRY(model_file_setting(&width, file, part, "width", 1, MAX_TRANSFORMER_WIDTH, err));
     t->n_neighbours = (size_t)n_neighbours;
     t->n_probes = (size_t)n_probes;
     TRY(datastore_open(&t->stores[0], file, part, false, (size_t)width, err));

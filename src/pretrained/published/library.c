@@ -39,9 +39,7 @@ static hld_status choose_texts(library *l, hld_error *err)
 {
     const hld_options *options = l->training->job->options;
     const text_set *texts = &l->corpus->texts;
-    for (uint32_t i = 0; i < texts->n; i++)
-        if (texts->at[i].fold == LIBRARY_HALF && !array_push(&l->chosen.numbers, i))
-            return fail_memory(err);
+    TRY(select_fold(&l->chosen, l->corpus, LIBRARY_HALF, err));
     uint32_t *numbers = l->chosen.numbers.at;
     uint64_t random = (uint64_t)options->seed;
     random_shuffle(numbers, l->chosen.numbers.n, &random);
@@ -66,7 +64,7 @@ static void add_embeddings(buffer *out, embeddings list, size_t n, size_t width)
     buffer_add(out, list.bytes, n * width);
 }
 
-static void keep_annotations(buffer *out, const training *, analysis *a, training_text *)
+static void keep_annotations(buffer *out, const void *, analysis *a, training_text *)
 {
     for (passage *p; (p = analysis_next(a)) != nullptr;) {
         const window_list *w = &p->windows;
@@ -153,7 +151,7 @@ static hld_status add_counted_level(library *l, level_id level, hld_error *err)
                         .symbols = l->sequences[id].symbols.at,
                         .n = l->sequences[id].symbols.n,
                         .n_human = l->sequences[id].n_human};
-    return fit_counts(&l->training->writer, level_name(level), &c, err);
+    return fit_counts(&l->training->writer, hld_level_names[level], &c, err);
 }
 
 static hld_status index_class(void *context, size_t machine, hld_error *err)
@@ -175,7 +173,7 @@ static hld_status add_semantic_level(library *l, hld_error *err)
 {
     const hld_options *options = l->training->job->options;
     model_writer *writer = &l->training->writer;
-    const char *part = level_name(LEVEL_SEMANTIC);
+    const char *part = hld_level_names[LEVEL_SEMANTIC];
     TRY(run_tasks(index_class, l, 2, l->training->job->n_workers, err));
     model_writer_add_text(writer, part, "kind", neighbour_level.name);
     model_writer_add_text(writer, part, "kernel", options->kernel);
@@ -193,12 +191,12 @@ static hld_status build(library *l, hld_error *err)
 {
     training *t = l->training;
     TRY(choose_texts(l, err));
-    TRY(corpus_visit(&l->chosen, l->corpus, t, keep_annotations, "annotating", err));
+    TRY(corpus_visit(&l->chosen, l->corpus, t, keep_annotations, nullptr, "annotating", err));
     TRY(gather_class(l, false, err));
     TRY(gather_class(l, true, err));
     add_level_names(&t->writer, &t->levels);
     for (size_t i = 0; i < t->levels.n; i++) {
-        level_id level = t->levels.at[i];
+        level_id level = (level_id)t->levels.at[i];
         TRY(job_progress(t->job, (hld_progress){"indexing", i, t->levels.n, 0}, err));
         TRY(level == LEVEL_SEMANTIC ? add_semantic_level(l, err)
                                     : add_counted_level(l, level, err));

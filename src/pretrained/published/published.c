@@ -5,12 +5,11 @@
 
 #include "base/error.h"
 #include "pretrained/annotators/annotators.h"
-#include "pretrained/annotators/part.h"
 #include "pretrained/neighbours/level.h"
+#include "pretrained/training/parts.h"
 #include "train/folds.h"
 
 /* The paper's Table 12. */
-#define DEFAULT_SYNTAX "spacy/en_core_web_sm"
 #define DEFAULT_ENCODER "sentence-transformers/all-MiniLM-L6-v2"
 
 static hld_status check_options(const hld_options *options, hld_error *err)
@@ -21,43 +20,32 @@ static hld_status check_options(const hld_options *options, hld_error *err)
     if (kernel_from_name(options->kernel) == N_KERNELS)
         return fail(err, HLD_ERR_ARGUMENT,
                     "--kernel takes softmax, unnormalised or joint, not \"%s\"", options->kernel);
-    if (options->tagger)
-        return fail(err, HLD_ERR_ARGUMENT,
-                    "--method hld takes its tags from --syntax, not --tagger");
     return HLD_OK;
 }
 
-/* The first three tell prose in the model's language from what gets no verdict. */
 static hld_status add_annotators(training *t, hld_error *err)
 {
     const hld_options *o = t->job->options;
     const bool *has = t->levels.has;
-    const char *precision = o->precision ? o->precision : "int8";
     bool encodes = has[LEVEL_WORD] || has[LEVEL_SEMANTIC],
          parses = has[LEVEL_POS] || has[LEVEL_DEP];
-    char names[64];
-    snprintf(names, sizeof names, "spelling vectors discourse%s%s", encodes ? " encoder" : "",
-             parses ? " syntax" : "");
-    model_writer_add_text(&t->writer, "model", "annotators", names);
     if (encodes)
-        TRY(part_record_source(&t->writer, encoder_annotator.name,
-                               o->encoder ? o->encoder : DEFAULT_ENCODER, precision, err));
+        TRY(add_encoder_part(t, DEFAULT_ENCODER, err));
     if (parses)
-        TRY(part_record_source(&t->writer, syntax_annotator.name,
-                               o->syntax ? o->syntax : DEFAULT_SYNTAX, precision, err));
+        TRY(add_syntax_part(t, err));
     if (has[LEVEL_SEMANTIC]) {
         model_writer_add_number(&t->writer, encoder_annotator.name, "stride", o->stride);
         model_writer_add_number(&t->writer, encoder_annotator.name, "context-words",
                                 o->context_words);
     }
-    TRY(training_add_vectors(t, err));
-    TRY(training_open(t, err));
-    parts_record_digests(&t->writer, &t->model->annotators);
-    return HLD_OK;
+    char names[sizeof " encoder syntax"];
+    snprintf(names, sizeof names, "%s%s", encodes ? " encoder" : "", parses ? " syntax" : "");
+    return open_with_annotators(t, names, err);
 }
 
 static hld_status build(training *t, corpus *c, hld_error *err)
 {
+    TRY(level_list_parse(&t->levels, t->job->options->levels, hld_level_names, err));
     TRY(check_options(t->job->options, err));
     TRY(add_annotators(t, err));
     TRY(corpus_read(c, t, err));

@@ -2,7 +2,7 @@
 #ifndef HLD_PRETRAINED_PUBLISHED_PUBLISHED_H
 #define HLD_PRETRAINED_PUBLISHED_PUBLISHED_H
 
-#include "pretrained/published/corpus.h"
+#include "pretrained/training/corpus.h"
 
 /* A text's fold. */
 enum {

@@ -56,13 +56,13 @@ hld_status classifier_read(word_classifier *c, spacy_label_kind kind, label_name
     float *values = nullptr, *bias = nullptr;
     TRY(network_tensor(&values, shape, 2, &net, layer, "W"));
     TRY(network_tensor(&bias, shape, 1, &net, layer, "b"));
-    return weights_new(&c->weights, values, bias, c->labels.n, width, PRECISION_FP32, f->err);
+    return fixed_matrix_new(&c->weights, values, bias, c->labels.n, width, PRECISION_FP32, f->err);
 }
 
 void classifier_free(word_classifier *c)
 {
     free(c->labels.at);
-    weights_free(c->weights);
+    fixed_matrix_free(c->weights);
 }
 
 hld_status classify_words(spacy_token *tokens, const word_classifier *c, const float *vectors,

@@ -9,7 +9,7 @@
 typedef struct {
     spacy_label_kind kind;
     ARRAY(uint8_t) labels; /* Of each class. */
-    weights *weights;
+    fixed_matrix *weights;
 } word_classifier;
 
 /* The tagger for SPACY_TAG, the morphologizer for SPACY_POS. */

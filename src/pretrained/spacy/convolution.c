@@ -20,7 +20,8 @@ static size_t product_size(const convolution *c)
 hld_status convolution_prepare_plain(convolution *c, const float *values, const float *bias,
                                      matrix_precision precision, hld_error *err)
 {
-    return weights_new(&c->plain, values, bias, product_size(c), window_size(c), precision, err);
+    return fixed_matrix_new(&c->plain, values, bias, product_size(c), window_size(c), precision,
+                            err);
 }
 
 /* The three transforms here and below are those of Lavin and Gray, "Fast Algorithms for
@@ -41,8 +42,8 @@ hld_status convolution_prepare_tiled(convolution *c, const float *values, const 
                 mixed[o * width + i] =
                     (float)((g[0] * w[i] + g[1] * w[width + i] + g[2] * w[2 * width + i]) / 24);
         }
-        status = weights_new(&c->tiled[p], mixed, p == BIAS_PRODUCT ? bias : nullptr, n_out, width,
-                             PRECISION_FP32, err);
+        status = fixed_matrix_new(&c->tiled[p], mixed, p == BIAS_PRODUCT ? bias : nullptr, n_out,
+                                  width, PRECISION_FP32, err);
     }
     free(mixed);
     return status;
@@ -51,9 +52,9 @@ hld_status convolution_prepare_tiled(convolution *c, const float *values, const 
 void convolution_free(convolution *c)
 {
     maxout_free(&c->maxout);
-    weights_free(c->plain);
+    fixed_matrix_free(c->plain);
     for (size_t p = 0; p < TILE_PRODUCTS; p++)
-        weights_free(c->tiled[p]);
+        fixed_matrix_free(c->tiled[p]);
 }
 
 static size_t count_tiles(size_t n_out)

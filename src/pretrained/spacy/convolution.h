@@ -11,8 +11,8 @@
 typedef struct {
     size_t reach; /* Rows on each side of the window's middle. */
     maxout maxout;
-    weights *plain;                /* Either this, */
-    weights *tiled[TILE_PRODUCTS]; /* or these. */
+    fixed_matrix *plain;                /* Either this, */
+    fixed_matrix *tiled[TILE_PRODUCTS]; /* or these. */
 } convolution;
 
 /* Each takes `reach` and `maxout` as set. Tiles need a reach of 1, and are too sensitive to

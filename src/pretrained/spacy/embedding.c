@@ -46,8 +46,8 @@ hld_status embedding_read(word_embedding *e, const network *net)
     float *values = nullptr, *bias = nullptr;
     TRY(maxout_read(&e->maxout, &values, &bias, net, 0, e->width, n_tables * e->width));
     /* Few words miss the cache, so int8 would gain little here. */
-    return weights_new(&e->mix, values, bias, e->maxout.n_pieces * e->width, n_tables * e->width,
-                       PRECISION_FP32, net->folder->err);
+    return fixed_matrix_new(&e->mix, values, bias, e->maxout.n_pieces * e->width,
+                            n_tables * e->width, PRECISION_FP32, net->folder->err);
 }
 
 void embedding_free(word_embedding *e)
@@ -55,7 +55,7 @@ void embedding_free(word_embedding *e)
     lexicon_free(&e->lexicon);
     for (size_t i = 0; i < e->n_tables; i++)
         free(e->tables[i].rows);
-    weights_free(e->mix);
+    fixed_matrix_free(e->mix);
     maxout_free(&e->maxout);
 }
 

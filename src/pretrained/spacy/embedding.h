@@ -19,7 +19,7 @@ typedef struct {
     lexicon lexicon;
     size_t width, n_tables;
     hash_table tables[N_LEXICAL_ATTRIBUTES];
-    weights *mix;
+    fixed_matrix *mix;
     maxout maxout;
 } word_embedding;
 

@@ -36,7 +36,8 @@ static hld_status read_hidden(dependency_parser *parser, const network *net,
         fits = vector_weights_init(&parser->term[i], values + i * size * n_in, nullptr, size, n_in);
     if (!fits)
         return fail_memory(f->err);
-    return weights_new(&parser->terms, values, nullptr, N_FEATURES * size, n_in, precision, f->err);
+    return fixed_matrix_new(&parser->terms, values, nullptr, N_FEATURES * size, n_in, precision,
+                            f->err);
 }
 
 static hld_status read_linear(float **values, float **bias, const network *net, size_t nth,
@@ -67,14 +68,15 @@ hld_status parser_read(dependency_parser *parser, label_names *names, spacy_fold
     if (!vector_weights_init(&parser->output, values, bias, parser->moves.all.n, parser->n_hidden))
         return fail_memory(f->err);
     TRY(read_linear(&values, &bias, &net, 1, parser->n_in, width));
-    return weights_new(&parser->narrow, values, bias, parser->n_in, width, PRECISION_FP32, f->err);
+    return fixed_matrix_new(&parser->narrow, values, bias, parser->n_in, width, PRECISION_FP32,
+                            f->err);
 }
 
 void parser_free(dependency_parser *parser)
 {
     free(parser->moves.all.at);
-    weights_free(parser->narrow);
-    weights_free(parser->terms);
+    fixed_matrix_free(parser->narrow);
+    fixed_matrix_free(parser->terms);
     for (size_t i = 0; i < N_FEATURES; i++)
         free(parser->term[i].panels);
     free(parser->absent);

@@ -12,8 +12,8 @@
 typedef struct {
     move_set moves;
     size_t n_in, n_hidden, n_pieces;
-    weights *narrow;                 /* From tok2vec's width to `n_in`. */
-    weights *terms;                  /* To [N_FEATURES][n_pieces][n_hidden]. */
+    fixed_matrix *narrow;            /* From tok2vec's width to `n_in`. */
+    fixed_matrix *terms;             /* To [N_FEATURES][n_pieces][n_hidden]. */
     vector_weights term[N_FEATURES]; /* The same, for one word in one role. */
     float *absent;                   /* [N_FEATURES][n_pieces][n_hidden] */
     float *bias;                     /* [n_pieces][n_hidden] */

@@ -1,168 +1,231 @@
 #include "pretrained/transformer/layers.h"
 
-#include <math.h>
-#include <stdint.h>
-#include <string.h>
-
 #include "base/array.h"
 #include "pretrained/dense/lanes.h"
 
-/* Sums that run side by side, to hide the latency of each. */
-#define CHAINS 4
-
-INLINE float dot(const float *a, const float *b, size_t n)
+WIDE static void add_runs(float *out, const float *x, const float *y, size_t n, dropout drop)
 {
-    float sum = 0;
+    if (x && drop.rate == 0) {
+#pragma omp simd
+        for (size_t i = 0; i < n; i++)
+            out[i] = x[i] + y[i];
+    } else if (x) {
+#pragma omp simd
+        for (size_t i = 0; i < n; i++)
+            out[i] = x[i] + y[i] * dropout_factor(drop, (uint32_t)i);
+    } else {
+#pragma omp simd
+        for (size_t i = 0; i < n; i++)
+            out[i] = y[i] * dropout_factor(drop, (uint32_t)i);
+    }
+}
+
+void cpu_add(device *, float *out, const float *x, const float *y, size_t n, dropout drop)
+{
+    add_runs(out, x, y, n, drop);
+}
+
+void cpu_gather(device *, float *out, const float *table, const uint32_t *rows, size_t n_rows,
+                size_t width)
+{
+    for (size_t i = 0; i < n_rows; i++, out += width)
+        add_runs(out, out, table + rows[i] * width, width, (dropout){});
+}
+
+void cpu_scatter(device *, float *table, const float *x, const uint32_t *rows, size_t n_rows,
+                 size_t width)
+{
+    for (size_t i = 0; i < n_rows; i++, x += width)
+        add_runs(table + rows[i] * width, table + rows[i] * width, x, width, (dropout){});
+}
+
+void cpu_sum_rows(device *, float *sums, const float *x, size_t n_rows, size_t width)
+{
+    for (size_t i = 0; i < n_rows; i++, x += width)
+        add_runs(sums, sums, x, width, (dropout){});
+}
+
+/* A row's standard scores are (x - mean) * scale. */
+typedef struct {
+    float mean, scale;
+} moments;
+
+INLINE moments moments_of(const float *x, size_t width, float epsilon)
+{
+    float sums[PARTIALS] = {}, squares[PARTIALS] = {};
+    size_t at = 0;
+    for (; at + PARTIALS <= width; at += PARTIALS)
+        EACH_PARTIAL sums[lane] += x[at + lane], squares[lane] += x[at + lane] * x[at + lane];
+    FOLD(sums, SUM);
+    FOLD(squares, SUM);
+    float sum = sums[0], square = squares[0];
+    for (; at < width; at++) {
+        sum += x[at];
+        square += x[at] * x[at];
+    }
+    /* Hidden states have means far smaller than their spread, so little cancels. */
+    float mean = sum / (float)width, variance = square / (float)width - mean * mean;
+    return (moments){mean, 1 / sqrtf(MAX(variance, 0) + epsilon)};
+}
+
+WIDE static void normalise_rows(float *out, const float *x, layer_norm norm, size_t n_rows)
+{
+    for (size_t row = 0; row < n_rows; row++, out += norm.width, x += norm.width) {
+        moments m = moments_of(x, norm.width, norm.epsilon);
+#pragma omp simd
+        for (size_t i = 0; i < norm.width; i++)
+            out[i] = (x[i] - m.mean) * m.scale * norm.gain[i] + norm.bias[i];
+    }
+}
+
+void cpu_normalise(device *, float *out, const float *x, const layer_norm *norm, size_t n_rows)
+{
+    normalise_rows(out, x, *norm, n_rows);
+}
+
+WIDE static void normalise_row_back(float *restrict dy, float *restrict d_gain,
+                                    float *restrict d_bias, const float *restrict x,
+                                    layer_norm norm)
+{
+    moments m = moments_of(x, norm.width, norm.epsilon);
+    float sum = 0, along = 0;
+#pragma omp simd reduction(+ : sum, along)
+    for (size_t i = 0; i < norm.width; i++) {
+        float standard = (x[i] - m.mean) * m.scale;
+        d_gain[i] += dy[i] * standard;
+        d_bias[i] += dy[i];
+        dy[i] *= norm.gain[i];
+        sum += dy[i];
+        along += dy[i] * standard;
+    }
+    for (size_t i = 0; i < norm.width; i++)
+        dy[i] =
+            m.scale * (dy[i] - (sum + along * (x[i] - m.mean) * m.scale) * (1 / (float)norm.width));
+}
+
+void cpu_normalise_back(device *, float *dy, float *d_gain, float *d_bias, const float *x,
+                        const layer_norm *norm, size_t n_rows)
+{
+    for (size_t row = 0; row < n_rows; row++)
+        normalise_row_back(dy + row * norm->width, d_gain, d_bias, x + row * norm->width, *norm);
+}
+
+WIDE static void apply_activation(float *out, const float *x, size_t n, activation kind)
+{
+    if (kind == GELU) {
+#pragma omp simd
+        for (size_t i = 0; i < n; i++)
+            out[i] = gelu(x[i]);
+    } else {
+#pragma omp simd
+        for (size_t i = 0; i < n; i++)
+            out[i] = gelu_tanh(x[i]);
+    }
+}
+
+void activate_run(float *out, const float *x, size_t n, activation kind)
+{
+    apply_activation(out, x, n, kind);
+}
+
+WIDE static void apply_slope(float *restrict dy, const float *restrict x, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        dy[i] *= gelu_slope(x[i]);
+}
+
+void activate_run_back(float *dy, const float *x, size_t n)
+{
+    apply_slope(dy, x, n);
+}
+
+INLINE float greatest_and_rank(uint32_t *rank, const float *logits, size_t n, float chosen)
+{
+    float most = -INFINITY;
+    uint32_t n_above = 0;
+#pragma omp simd reduction(max : most) reduction(+ : n_above)
+    for (size_t i = 0; i < n; i++) {
+        most = MAX(most, logits[i]);
+        n_above += logits[i] > chosen;
+    }
+    *rank = n_above + 1;
+    return most;
+}
+
+/* Of logits less the greatest, under the distribution that `weighing` gives. */
+typedef struct {
+    float log_total, mean, variance;
+} expectation;
+
+INLINE expectation expect(const float *logits, float most, const float *weighing, float heaviest,
+                          size_t n)
+{
+    /* Floats would lose the long tail of small terms, so they are summed in short runs. */
+    double total = 0, sum = 0, squares = 0;
+    for (size_t first = 0, end; first < n; first = end) {
+        float run_total = 0, run_sum = 0, run_squares = 0;
+        end = MIN(first + 1024, n);
+#pragma omp simd reduction(+ : run_total, run_sum, run_squares)
+        for (size_t i = first; i < end; i++) {
+            float weight = exp_negative(weighing[i] - heaviest), logit = logits[i] - most;
+            run_total += weight;
+            run_sum += weight * logit;
+            run_squares += weight * logit * logit;
+        }
+        total += run_total;
+        sum += run_sum;
+        squares += run_squares;
+    }
+    double mean = sum / total;
+    return (expectation){(float)log(total), (float)mean, (float)(squares / total - mean * mean)};
+}
+
+WIDE static prediction predict_row(const float *logits, const float *observed, uint32_t id,
+                                   size_t n)
+{
+    prediction p = {};
+    float most = greatest_and_rank(&p.rank, logits, n, logits[id]);
+    expectation own = expect(logits, most, logits, most, n);
+    p.log_probability = logits[id] - most - own.log_total;
+    p.entropy = own.log_total - own.mean;
+    p.variance = MAX(own.variance, 0);
+    if (observed) {
+        uint32_t unused;
+        float heaviest = greatest_and_rank(&unused, observed, n, 0);
+        p.cross_entropy = own.log_total - expect(logits, most, observed, heaviest, n).mean;
+    }
+    return p;
+}
+
+void cpu_predict(device *, prediction *out, const forecast *f)
+{
+    for (size_t row = 0, at = 0; row < f->n_rows; row++, at += f->n_ids)
+        out[row] = predict_row(f->logits + at, f->observed ? f->observed + at : nullptr,
+                               f->ids[row], f->n_ids);
+}
+
+WIDE static double add_squares(const float *x, size_t n)
+{
+    double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (size_t i = 0; i < n; i++)
-        sum += a[i] * b[i];
+        sum += (double)x[i] * x[i];
     return sum;
 }
 
-WIDE static void normalise_rows(float *restrict x, const float *restrict added,
-                                const layer_norm *norm, size_t n_rows, size_t width)
+double cpu_sum_squares(device *, const float *x, size_t n)
 {
-    const float *gain = norm->gain, *bias = norm->bias;
-    for (size_t row = 0; row < n_rows; row++, x += width, added += width) {
-        float sums[PARTIALS] = {}, squares[PARTIALS] = {};
-        size_t at = 0;
-        for (; at + PARTIALS <= width; at += PARTIALS)
-            EACH_PARTIAL
-            {
-                float value = x[at + lane] += added[at + lane];
-                sums[lane] += value;
-                squares[lane] += value * value;
-            }
-        FOLD(sums, SUM);
-        FOLD(squares, SUM);
-        float sum = sums[0], square = squares[0];
-        for (; at < width; at++) {
-            sum += x[at] += added[at];
-            square += x[at] * x[at];
-        }
-        /* Hidden states have means far smaller than their spread, so little cancels. */
-        float mean = sum / (float)width, variance = square / (float)width - mean * mean;
-        float scale = 1 / sqrtf(MAX(variance, 0) + norm->epsilon);
-        for (size_t i = 0; i < width; i++)
-            x[i] = (x[i] - mean) * scale * gain[i] + bias[i];
-    }
+    return add_squares(x, n);
 }
 
-void add_and_normalise(float *x, const float *added, const layer_norm *norm, size_t n_rows,
-                       size_t width)
+WIDE static void update_run(float *state, size_t n, size_t first, size_t end, adamw_step step)
 {
-    normalise_rows(x, added, norm, n_rows, width);
+#pragma omp simd
+    for (size_t i = first; i < end; i++)
+        adamw_update(state, n, i, step);
 }
 
-/* Phi(x) is 1/2 + x * P(2 x^2 / limit^2 - 1) within the limit, by least squares, and level beyond.
- */
-WIDE static void apply_gelu(float *x, size_t n)
+void adamw_run(float *state, size_t n, size_t first, size_t end, adamw_step step)
 {
-    static const float limit = 4.75f;
-    static const float p[] = {0.00170907087f, -0.00408454984f, 0.00415776717f, -0.00659582205f,
-                              0.0139896637f,  -0.0219895132f,  0.0302465782f,  -0.0404960401f,
-                              0.0532491803f,  -0.0736714974f,  0.148748115f};
-    for (size_t i = 0; i < n; i++) {
-        float low = MAX(x[i], -limit), inside = MIN(low, limit);
-        float t = inside * inside * (2 / (limit * limit)) - 1, sum = p[0];
-#pragma GCC unroll 16
-        for (size_t power = 1; power < COUNT_OF(p); power++)
-            sum = sum * t + p[power];
-        x[i] = low * (inside * sum + 0.5f);
-    }
-}
-
-void gelu(float *x, size_t n)
-{
-    apply_gelu(x, n);
-}
-
-/* For x <= 0, to 3e-6 of itself: a power of two, times Taylor's series for what is left. */
-INLINE float exp_negative(float x)
-{
-    x = MAX(x, -80.0f);
-    float shifted = x * (float)M_LOG2E + 0x1.8p23f, power;
-    float r = x - (shifted - 0x1.8p23f) * (float)M_LN2;
-    uint32_t bits;
-    memcpy(&bits, &shifted, sizeof bits);
-    bits = (bits + 127) << 23;
-    memcpy(&power, &bits, sizeof power);
-    return power * (1 + r * (1 + r * (1.f / 2 + r * (1.f / 6 + r * (1.f / 24 + r / 120)))));
-}
-
-#define EACH_LANE _Pragma("omp simd") for (size_t lane = 0; lane < HEADS_AT_ONCE; lane++)
-
-/* One query's softmax weights for some heads. Lanes past the last head hold numbers of no use.
- * weights: [length][HEADS_AT_ONCE] */
-INLINE void weigh_keys(float *restrict weights, const float *query, const float *keys,
-                       size_t length, size_t n_heads, size_t width)
-{
-    float most[HEADS_AT_ONCE], total[HEADS_AT_ONCE], scale = sqrtf((float)n_heads / (float)width);
-    EACH_LANE most[lane] = -INFINITY, total[lane] = 0;
-    for (size_t first = 0; first < length; first += CHAINS) {
-        float sums[CHAINS][HEADS_AT_ONCE] = {};
-        for (size_t at = 0; at < width; at += n_heads) {
-#pragma GCC unroll 4
-            for (size_t c = 0; c < CHAINS; c++) {
-                const float *key = keys + MIN(first + c, length - 1) * 3 * width + at;
-                EACH_LANE sums[c][lane] += query[at + lane] * key[lane];
-            }
-        }
-#pragma GCC unroll 4
-        for (size_t c = 0; c < CHAINS; c++) {
-            float *row = weights + MIN(first + c, length - 1) * HEADS_AT_ONCE;
-            EACH_LANE row[lane] = scale * sums[c][lane], most[lane] = MAX(most[lane], row[lane]);
-        }
-    }
-    for (float *row = weights; row < weights + length * HEADS_AT_ONCE; row += HEADS_AT_ONCE)
-        EACH_LANE total[lane] += row[lane] = exp_negative(row[lane] - most[lane]);
-    EACH_LANE total[lane] = 1 / total[lane];
-    for (float *row = weights; row < weights + length * HEADS_AT_ONCE; row += HEADS_AT_ONCE)
-        EACH_LANE row[lane] *= total[lane];
-}
-
-/* The lanes of no use spill into the next features, which are written after them. */
-INLINE void mix_values(float *restrict out, const float *weights, const float *values,
-                       size_t length, size_t n_heads, size_t width)
-{
-    for (size_t at = 0; at < width; at += n_heads) {
-        float sums[HEADS_AT_ONCE] = {};
-        for (size_t j = 0; j < length; j++)
-            EACH_LANE sums[lane] +=
-                weights[j * HEADS_AT_ONCE + lane] * values[j * 3 * width + at + lane];
-        EACH_LANE out[at + lane] = sums[lane];
-    }
-}
-
-WIDE static void attend(float *restrict out, float *restrict weights,
-                        const float *restrict projected, size_t length, size_t n_heads,
-                        size_t width)
-{
-    for (size_t i = 0; i < length; i++) {
-        weigh_keys(weights, projected + i * 3 * width, projected + width, length, n_heads, width);
-        mix_values(out + i * width, weights, projected + 2 * width, length, n_heads, width);
-    }
-}
-
-void self_attention(float *out, float *scratch, const float *projected, size_t length,
-                    size_t n_heads, size_t width)
-{
-    attend(out, scratch, projected, length, n_heads, width);
-}
-
-WIDE static void sum_to_unit(float *restrict out, const float *restrict x, size_t n_rows,
-                             size_t width)
-{
-    memset(out, 0, width * sizeof *out);
-    for (size_t row = 0; row < n_rows; row++)
-        for (size_t i = 0; i < width; i++)
-            out[i] += x[row * width + i];
-    float length = sqrtf(dot(out, out, width)), inverse = length > 0 ? 1 / length : 0;
-    for (size_t i = 0; i < width; i++)
-        out[i] *= inverse;
-}
-
-void mean_direction(float *out, const float *x, size_t n_rows, size_t width)
-{
-    sum_to_unit(out, x, n_rows, width);
+    update_run(state, n, first, end, step);
 }

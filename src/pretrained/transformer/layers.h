@@ -1,39 +1,24 @@
-/* A transformer's layers, but for its matrix products. Rows are tokens. */
+/* The processor's form of the steps in device.h that go row by row. Each is as described there. */
 #ifndef HLD_PRETRAINED_TRANSFORMER_LAYERS_H
 #define HLD_PRETRAINED_TRANSFORMER_LAYERS_H
 
-#include <stddef.h>
+#include "pretrained/transformer/device.h"
 
-typedef struct {
-    const float *gain, *bias; /* [width] */
-    float epsilon;
-} layer_norm;
+void cpu_gather(device *, float *out, const float *table, const uint32_t *rows, size_t n_rows,
+                size_t width);
+void cpu_scatter(device *, float *table, const float *x, const uint32_t *rows, size_t n_rows,
+                 size_t width);
+void cpu_add(device *, float *out, const float *x, const float *y, size_t n, dropout drop);
+void cpu_sum_rows(device *, float *sums, const float *x, size_t n_rows, size_t width);
+void cpu_normalise(device *, float *out, const float *x, const layer_norm *norm, size_t n_rows);
+void cpu_normalise_back(device *, float *dy, float *d_gain, float *d_bias, const float *x,
+                        const layer_norm *norm, size_t n_rows);
+void cpu_predict(device *, prediction *out, const forecast *f);
+double cpu_sum_squares(device *, const float *x, size_t n);
 
-/* x = LayerNorm(x + added). x, added: [n_rows][width] */
-void add_and_normalise(float *x, const float *added, const layer_norm *norm, size_t n_rows,
-                       size_t width);
-
-/* x * Phi(x), to within 2e-5. x: [n] */
-void gelu(float *x, size_t n);
-
-/* Attention works on all heads side by side, up to this many, and may read and write so many floats
- * past the end of each of its buffers. */
-#define HEADS_AT_ONCE 16
-
-/* Sequences are often shorter than a vector, so attention's rows have the heads innermost. This is
- * where it keeps the feature that other implementations have at `index`. */
-static inline size_t attention_place(size_t index, size_t n_heads, size_t width)
-{
-    return index % (width / n_heads) * n_heads + index / (width / n_heads);
-}
-
-/* Every token of one sequence attends to every other. A row of `projected` is a token's query, key
- * and value. out: [length][width], scratch: [length][HEADS_AT_ONCE], projected: [length][3][width]
- */
-void self_attention(float *out, float *scratch, const float *projected, size_t length,
-                    size_t n_heads, size_t width);
-
-/* The mean of the rows, made a unit vector. out: [width], x: [n_rows][width] */
-void mean_direction(float *out, const float *x, size_t n_rows, size_t width);
+/* These take part of an array, so that workers can share one. */
+void activate_run(float *out, const float *x, size_t n, activation kind);
+void activate_run_back(float *dy, const float *x, size_t n);
+void adamw_run(float *state, size_t n, size_t first, size_t end, adamw_step step);
 
 #endif

@@ -1,213 +1,267 @@
-/* Reads an encoder's config.json and weights. */
-#include <stdio.h>
-#include <string.h>
-
+/* Puts a transformer's stages on a device. A stage's parameters lie end to end in the order that
+ * they are dealt here, which is part of the model format. */
 #include "base/error.h"
-#include "pretrained/hub/json.h"
-#include "pretrained/transformer/encoder.h"
-
-#define MAX_LAYERS 128
-#define MAX_POSITIONS 8192
-#define MAX_IDS ((size_t)1 << 24)
+#include "pretrained/dense/pages.h"
+#include "pretrained/transformer/published.h"
 
 typedef struct {
-    encoder *encoder;
-    matrix_precision precision;
-    size_t n_types;
-    float epsilon;
-    const char *prefix; /* Of every tensor's name. */
-    char layer[48];     /* Of the current layer's. */
+    transformer *t;
+    const transformer_request *request;
+    device *device;
+    float_dealer tuned; /* The stages that are not frozen, on the device if they are to be tuned. */
+    float *staging;     /* One layer, on the host. */
 } loading;
 
-static hld_status require_text(json_object *config, const char *name, const char *wanted,
-                               bool may_be_absent, const part_file *file, hld_error *err)
+static embedding_stage deal_embedding(float_dealer *from, const transformer_config *c)
 {
-    json_object *member = json_member(config, name);
-    if (slice_is(json_text(member), wanted) || (!member && may_be_absent))
+    embedding_stage e = {};
+    for (size_t i = 0; i < N_TABLES; i++)
+        e.tables[i] = deal(from, c->table_rows[i] * c->width);
+    e.norm = deal_norm(from, c->width, c->epsilon);
+    e.distances = deal(from, c->n_distances * c->width);
+    e.distance_norm = deal_norm(from, c->n_distances ? c->width : 0, c->epsilon);
+    return e;
+}
+
+static transformer_layer deal_layer(float_dealer *from, const transformer_config *c)
+{
+    transformer_layer layer = {};
+    layer.project = deal_linear(from, 3 * c->width, c->width);
+    layer.merge = deal_linear(from, c->width, c->width);
+    layer.attention_norm = deal_norm(from, c->width, c->epsilon);
+    layer.expand = deal_linear(from, c->inner_width, c->width);
+    layer.contract = deal_linear(from, c->width, c->inner_width);
+    layer.feed_forward_norm = deal_norm(from, c->width, c->epsilon);
+    return layer;
+}
+
+static size_t count_parameters(const transformer_config *c, size_t first_stage, size_t end_stage)
+{
+    float_dealer counter = {};
+    for (size_t stage = first_stage; stage < end_stage; stage++)
+        stage == 0 ? (void)deal_embedding(&counter, c) : (void)deal_layer(&counter, c);
+    return counter.n;
+}
+
+/* Memory that lasts as long as the transformer. */
+static hld_status keep(float **out, transformer *t, size_t n, hld_error *err)
+{
+    if (!array_reserve(&t->owned, t->owned.n + 1) || !(*out = t->kind->allocate(n)))
+        return fail(err, HLD_ERR_MEMORY, "out of memory on the device %s", t->kind->name);
+    t->owned.at[t->owned.n++] = *out;
+    return HLD_OK;
+}
+
+/* Points `*values` at a copy on the device. */
+static hld_status move(const float **values, const loading *l, size_t n, hld_error *err)
+{
+    float *copy;
+    if (n == 0)
         return HLD_OK;
-    return fail_part_unsupported(err, file, EXAMPLE_ENCODER, "its %s is not \"%s\"", name, wanted);
-}
-
-static hld_status read_config(loading *l, json_object *config, const part_file *file,
-                              hld_error *err)
-{
-    encoder *e = l->encoder;
-    TRY(require_text(config, "model_type", "bert", false, file, err));
-    TRY(require_text(config, "hidden_act", "gelu", true, file, err));
-    TRY(require_text(config, "position_embedding_type", "absolute", true, file, err));
-    if (json_flag(json_member(config, "is_decoder"), false))
-        return fail_part_unsupported(err, file, EXAMPLE_ENCODER, "it is a decoder");
-    const struct {
-        const char *name;
-        size_t *value, least, most;
-    } sizes[] = {{"vocab_size", &e->n_ids, 1, MAX_IDS},
-                 {"max_position_embeddings", &e->max_length, 3, MAX_POSITIONS},
-                 {"type_vocab_size", &l->n_types, 1, MAX_POSITIONS},
-                 {"hidden_size", &e->width, 1, MAX_ENCODER_WIDTH},
-                 {"intermediate_size", &e->inner_width, 1, (size_t)8 * MAX_ENCODER_WIDTH},
-                 {"num_attention_heads", &e->n_heads, 1, MAX_ENCODER_WIDTH},
-                 {"num_hidden_layers", &e->n_layers, 1, MAX_LAYERS}};
-    for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        if (!json_count(sizes[i].value, json_member(config, sizes[i].name), sizes[i].most) ||
-            *sizes[i].value < sizes[i].least)
-            return fail_part_damaged(err, file, "its %s is not from %zu to %zu", sizes[i].name,
-                                     sizes[i].least, sizes[i].most);
-    if (e->width % e->n_heads != 0)
-        return fail_part_damaged(err, file, "its heads do not divide its hidden_size");
-    if (e->n_heads > HEADS_AT_ONCE)
-        return fail_part_unsupported(err, file, EXAMPLE_ENCODER, "it has over %d heads",
-                                     HEADS_AT_ONCE);
-    json_object *epsilon = json_member(config, "layer_norm_eps");
-    l->epsilon = epsilon ? (float)json_object_get_double(epsilon) : 1e-12f;
-    if (!(l->epsilon > 0 && l->epsilon < 1))
-        return fail_part_damaged(err, file, "its layer_norm_eps is not between 0 and 1");
+    TRY(keep(&copy, l->t, n, err));
+    l->t->kind->copy(l->device, copy, *values, n);
+    *values = copy;
     return HLD_OK;
 }
 
-static hld_status open_config(loading *l, const char *folder, hld_error *err)
+static hld_status move_norm(layer_norm *norm, const loading *l, hld_error *err)
 {
-    part_file file = {};
-    json_object *config = nullptr;
-    hld_status status = part_file_open(&file, folder, "config.json", err);
-    if (status == HLD_OK)
-        status = json_from_part(&config, &file, err);
-    if (status == HLD_OK)
-        status = read_config(l, config, &file, err);
-    json_object_put(config);
-    part_file_close(&file);
-    return status;
+    TRY(move(&norm->gain, l, norm->width, err));
+    return move(&norm->bias, l, norm->width, err);
 }
 
-static hld_status tensor(const float **out, const loading *l, const char *module, const char *field,
-                         size_t rows, size_t columns, hld_error *err)
+static void fix_linear(linear *matrix, const loading *l)
 {
-    char name[160];
-    snprintf(name, sizeof name, "%s%s.%s.%s", l->prefix, l->layer, module, field);
-    return safetensors_floats(out, l->encoder->file, name, rows, columns, err);
+    matrix->fixed = l->t->kind->fix(l->device, matrix->values, matrix->bias, matrix->n_out,
+                                    matrix->n_in, l->request->precision);
+    matrix->values = matrix->bias = nullptr;
 }
 
-/* The first BERT checkpoints call these gamma and beta. */
-static hld_status load_norm(layer_norm *norm, const loading *l, const char *module, hld_error *err)
+/* What every id's row has in common moves all logits alike, and would waste most of a byte. */
+static hld_status fix_vocabulary(const loading *l, hld_error *err)
 {
-    size_t width = l->encoder->width;
-    norm->epsilon = l->epsilon;
-    if (tensor(&norm->gain, l, module, "gamma", width, 0, nullptr) == HLD_OK)
-        return tensor(&norm->bias, l, module, "beta", width, 0, err);
-    TRY(tensor(&norm->gain, l, module, "weight", width, 0, err));
-    return tensor(&norm->bias, l, module, "bias", width, 0, err);
-}
-
-static hld_status load_linear(weights **out, const loading *l, const char *module, size_t n_out,
-                              size_t n_in, hld_error *err)
-{
-    const float *values, *bias;
-    TRY(tensor(&values, l, module, "weight", n_out, n_in, err));
-    TRY(tensor(&bias, l, module, "bias", n_out, 0, err));
-    return weights_new(out, values, bias, n_out, n_in, l->precision, err);
-}
-
-/* Three projections of one input, as one. */
-static hld_status load_projections(weights **out, const loading *l, hld_error *err)
-{
-    static const char *const modules[] = {"attention.self.query", "attention.self.key",
-                                          "attention.self.value"};
-    size_t width = l->encoder->width, size = width * width;
-    const float *values[3], *biases[3];
-    for (size_t i = 0; i < 3; i++) {
-        TRY(tensor(&values[i], l, modules[i], "weight", width, width, err));
-        TRY(tensor(&biases[i], l, modules[i], "bias", width, 0, err));
-    }
-    float *joined = malloc(3 * (size + width) * sizeof *joined);
-    if (!joined)
+    transformer *t = l->t;
+    size_t n_ids = t->config.table_rows[TABLE_IDS], width = t->config.width;
+    const float *table = t->embedding.tables[TABLE_IDS];
+    float *centred = allocate_pages((n_ids + 1) * width * sizeof *centred);
+    if (!centred)
         return fail_memory(err);
-    for (size_t i = 0; i < 3; i++) {
-        for (size_t row = 0; row < width; row++) {
-            size_t place = i * width + attention_place(row, l->encoder->n_heads, width);
-            memcpy(joined + place * width, values[i] + row * width, width * sizeof *joined);
-            joined[3 * size + place] = biases[i][row];
-        }
-    }
-    hld_status status =
-        weights_new(out, joined, joined + 3 * size, 3 * width, width, l->precision, err);
-    free(joined);
-    return status;
-}
-
-static hld_status load_attention_output(weights **out, const loading *l, hld_error *err)
-{
-    size_t width = l->encoder->width;
-    const float *values, *bias;
-    TRY(tensor(&values, l, "attention.output.dense", "weight", width, width, err));
-    TRY(tensor(&bias, l, "attention.output.dense", "bias", width, 0, err));
-    float *moved = malloc(width * width * sizeof *moved);
-    if (!moved)
-        return fail_memory(err);
-    for (size_t column = 0; column < width; column++) {
-        size_t place = attention_place(column, l->encoder->n_heads, width);
-        for (size_t row = 0; row < width; row++)
-            moved[row * width + place] = values[row * width + column];
-    }
-    hld_status status = weights_new(out, moved, bias, width, width, l->precision, err);
-    free(moved);
-    return status;
-}
-
-static hld_status load_layer(encoder_layer *layer, const loading *l, hld_error *err)
-{
-    size_t width = l->encoder->width, inner = l->encoder->inner_width;
-    TRY(load_projections(&layer->query_key_value, l, err));
-    TRY(load_attention_output(&layer->attention_out, l, err));
-    TRY(load_norm(&layer->after_attention, l, "attention.output.LayerNorm", err));
-    TRY(load_linear(&layer->expand, l, "intermediate.dense", inner, width, err));
-    TRY(load_linear(&layer->contract, l, "output.dense", width, inner, err));
-    return load_norm(&layer->after_feed_forward, l, "output.LayerNorm", err);
-}
-
-/* Otherwise one file of weights could be run to several depths, under one digest. */
-static hld_status check_no_more_layers(const loading *l, hld_error *err)
-{
-    const encoder *e = l->encoder;
-    char name[96];
-    snprintf(name, sizeof name, "%sencoder.layer.%zu.output.dense.weight", l->prefix, e->n_layers);
-    if (safetensors_has(e->file, name))
-        return fail_part_damaged(err, safetensors_file(e->file),
-                                 "it has more layers than the %zu of config.json", e->n_layers);
+    float *sum = memset(centred + n_ids * width, 0, width * sizeof *sum);
+    cpu_device.sum_rows(nullptr, sum, table, n_ids, width);
+    for (size_t id = 0; id < n_ids; id++)
+        for (size_t i = 0; i < width; i++)
+            centred[id * width + i] = table[id * width + i] - sum[i] * (1 / (float)n_ids);
+    part_file_release(safetensors_file(t->file));
+    t->vocabulary = (linear){.n_out = n_ids, .n_in = width, .values = centred};
+    fix_linear(&t->vocabulary, l);
+    free(centred);
     return HLD_OK;
 }
 
-hld_status encoder_open(encoder *e, const char *folder, matrix_precision precision, hld_error *err)
+static void copy_norm(const loading *l, const layer_norm *to, const layer_norm *from)
 {
-    *e = (encoder){};
-    loading l = {.encoder = e, .precision = precision, .layer = "embeddings"};
-    TRY(open_config(&l, folder, err));
-    TRY(safetensors_open(&e->file, folder, err));
-    l.prefix = safetensors_has(e->file, "bert.embeddings.word_embeddings.weight") ? "bert." : "";
-    TRY(tensor(&e->of_id, &l, "word_embeddings", "weight", e->n_ids, e->width, err));
-    TRY(tensor(&e->of_position, &l, "position_embeddings", "weight", e->max_length, e->width, err));
-    TRY(tensor(&e->of_type, &l, "token_type_embeddings", "weight", l.n_types, e->width, err));
-    TRY(load_norm(&e->after_embedding, &l, "LayerNorm", err));
-    TRY(check_no_more_layers(&l, err));
-    if (!(e->layers = calloc(e->n_layers, sizeof *e->layers)))
-        return fail_memory(err);
-    for (size_t i = 0; i < e->n_layers; i++) {
-        snprintf(l.layer, sizeof l.layer, "encoder.layer.%zu", i);
-        TRY(load_layer(&e->layers[i], &l, err));
-        part_file_release(safetensors_file(e->file));
+    l->t->kind->copy(l->device, (float *)to->gain, from->gain, to->width);
+    l->t->kind->copy(l->device, (float *)to->bias, from->bias, to->width);
+}
+
+static hld_status load_embedding_to_tune(loading *l, hld_error *err)
+{
+    transformer *t = l->t;
+    const transformer_config *c = &t->config;
+    embedding_stage found, *e = &t->embedding;
+    TRY(find_embedding(&found, t->file, c, err));
+    *e = deal_embedding(&l->tuned, c);
+    for (size_t i = 0; i < N_TABLES; i++)
+        if (found.tables[i])
+            t->kind->copy(l->device, (float *)e->tables[i], found.tables[i],
+                          c->table_rows[i] * c->width);
+    copy_norm(l, &e->norm, &found.norm);
+    if (found.distances) {
+        t->kind->copy(l->device, (float *)e->distances, found.distances, c->n_distances * c->width);
+        copy_norm(l, &e->distance_norm, &found.distance_norm);
     }
-    /* Of the settings, only these two do not show in the weights' shapes. */
-    e->digest =
-        part_file_digest(safetensors_file(e->file)) + e->n_heads + (uint64_t)(1e18 * l.epsilon);
     return HLD_OK;
 }
 
-void encoder_close(encoder *e)
+/* The processor reads the tables where they are mapped. */
+static hld_status load_fixed_embedding(loading *l, hld_error *err)
 {
-    for (size_t i = 0; e->layers && i < e->n_layers; i++) {
-        weights_free(e->layers[i].query_key_value);
-        weights_free(e->layers[i].attention_out);
-        weights_free(e->layers[i].expand);
-        weights_free(e->layers[i].contract);
+    transformer *t = l->t;
+    const transformer_config *c = &t->config;
+    embedding_stage *e = &t->embedding;
+    if (t->n_frozen > 0)
+        TRY(find_embedding(e, t->file, c, err));
+    else
+        *e = deal_embedding(&l->tuned, c);
+    if (is_decoder(c))
+        TRY(fix_vocabulary(l, err));
+    for (size_t i = 0; t->kind->has_own_memory && i < N_TABLES; i++)
+        TRY(move(&e->tables[i], l, c->table_rows[i] * c->width, err));
+    TRY(move_norm(&e->norm, l, err));
+    if (c->n_distances == 0)
+        return HLD_OK;
+    TRY(move_norm(&e->distance_norm, l, err));
+    TRY(keep(&t->distances, t, c->n_distances * c->width, err));
+    t->kind->copy(l->device, t->distances, e->distances, c->n_distances * c->width);
+    t->kind->normalise(l->device, t->distances, t->distances, &e->distance_norm, c->n_distances);
+    return HLD_OK;
+}
+
+static hld_status fix_layer(transformer_layer *layer, const loading *l, hld_error *err)
+{
+    const transformer_config *c = &l->t->config;
+    fix_linear(&layer->project, l);
+    fix_linear(&layer->merge, l);
+    fix_linear(&layer->expand, l);
+    fix_linear(&layer->contract, l);
+    TRY(move_norm(&layer->attention_norm, l, err));
+    TRY(move_norm(&layer->feed_forward_norm, l, err));
+    TRY(device_check(l->device, err));
+    if (c->n_distances == 0)
+        return HLD_OK;
+    TRY(keep(&layer->distances, l->t, c->n_distances * 3 * c->width, err));
+    linear_forward(l->device, layer->distances, &layer->project, l->t->distances, c->n_distances);
+    return HLD_OK;
+}
+
+static hld_status load_layer(loading *l, size_t number, hld_error *err)
+{
+    transformer *t = l->t;
+    transformer_layer *layer = &t->layers[number];
+    bool frozen = number + 1 < t->n_frozen;
+    float_dealer staged = {.at = l->staging};
+    *layer = deal_layer(frozen || t->tuning ? &staged : &l->tuned, &t->config);
+    if (frozen || t->tuning)
+        TRY(read_layer(layer, t->file, &t->config, number, err));
+    if (frozen || !t->tuning)
+        return fix_layer(layer, l, err);
+    t->kind->copy(l->device, l->tuned.at + l->tuned.n, staged.at, staged.n);
+    *layer = deal_layer(&l->tuned, &t->config);
+    return HLD_OK;
+}
+
+static hld_status plan_stages(loading *l, hld_error *err)
+{
+    transformer *t = l->t;
+    const transformer_request *r = l->request;
+    t->n_frozen = t->n_stages = t->config.n_layers + 1;
+    if (r->to_tune || r->tuned)
+        t->n_frozen = r->n_frozen_layers ? MIN(r->n_frozen_layers + 1, t->n_stages) : 0;
+    t->n_tuned = count_parameters(&t->config, t->n_frozen, t->n_stages);
+    l->tuned.at = (float *)r->tuned;
+    if (r->tuned && r->n_tuned != t->n_tuned)
+        return fail(err, HLD_ERR_MODEL,
+                    "%s is not the encoder that was tuned; name that one with --encoder",
+                    safetensors_file(t->file)->path);
+    if (!r->to_tune || t->n_tuned == 0)
+        return HLD_OK;
+    TRY(keep(&t->tuning, t, 4 * t->n_tuned, err));
+    t->kind->clear(l->device, t->tuning + t->n_tuned, 3 * t->n_tuned);
+    l->tuned.at = t->tuning;
+    return HLD_OK;
+}
+
+static hld_status list_buckets(transformer *t, hld_error *err)
+{
+    ptrdiff_t reach = (ptrdiff_t)t->config.max_length - 1;
+    if (!(t->buckets = malloc((2 * reach + 1) * sizeof *t->buckets)))
+        return fail_memory(err);
+    for (ptrdiff_t distance = -reach; distance <= reach; distance++)
+        t->buckets[reach + distance] = distance_bucket(&t->config, distance);
+    return HLD_OK;
+}
+
+static hld_status load(loading *l, const char *folder, hld_error *err)
+{
+    transformer *t = l->t;
+    const transformer_config *c = &t->config;
+    TRY(transformer_config_read(&t->config, folder, l->request->decoder, err));
+    TRY(safetensors_open(&t->file, folder, err));
+    TRY(check_no_more_layers(t->file, c, err));
+    TRY(t->kind->open(&l->device, 1, err));
+    TRY(plan_stages(l, err));
+    TRY(t->tuning && t->n_frozen == 0 ? load_embedding_to_tune(l, err)
+                                      : load_fixed_embedding(l, err));
+    if (c->n_distances > 0)
+        TRY(list_buckets(t, err));
+    t->layers = calloc(c->n_layers, sizeof *t->layers);
+    l->staging = cpu_device.allocate(count_parameters(c, 1, 2));
+    if (!t->layers || !l->staging)
+        return fail_memory(err);
+    for (size_t number = 0; number < c->n_layers; number++)
+        TRY(load_layer(l, number, err));
+    /* Of a BERT's settings, only these two do not show in the weights' shapes. */
+    t->digest = part_file_digest(safetensors_file(t->file)) + c->n_heads +
+                (uint64_t)(1e18 * c->epsilon) + ((c->first_position + c->max_distance) << 16);
+    return device_check(l->device, err);
+}
+
+hld_status transformer_open(transformer *t, const char *folder, const transformer_request *request,
+                            hld_error *err)
+{
+    *t = (transformer){.kind = request->kind};
+    loading l = {.t = t, .request = request};
+    hld_status status = load(&l, folder, err);
+    device_close(l.device);
+    free(l.staging);
+    return status;
+}
+
+void transformer_close(transformer *t)
+{
+    for (size_t i = 0; t->layers && i < t->config.n_layers; i++) {
+        t->kind->unfix(t->layers[i].project.fixed);
+        t->kind->unfix(t->layers[i].merge.fixed);
+        t->kind->unfix(t->layers[i].expand.fixed);
+        t->kind->unfix(t->layers[i].contract.fixed);
     }
-    free(e->layers);
-    safetensors_close(e->file);
+    if (t->vocabulary.fixed)
+        t->kind->unfix(t->vocabulary.fixed);
+    for (size_t i = 0; i < t->owned.n; i++)
+        t->kind->release(t->owned.at[i]);
+    free(t->owned.at);
+    free(t->layers);
+    free(t->buckets);
+    safetensors_close(t->file);
+    *t = (transformer){};
 }

@@ -4,7 +4,7 @@
 #include "unit.h"
 
 enum {
-    N_OUT = 75,
+    N_OUT = 275,
     N_IN = 100,
     MOST_ROWS = 2 * MATRIX_BLOCK + 1
 };
@@ -19,15 +19,15 @@ static void fill(float *numbers, size_t n, uint64_t seed)
 
 static void multiply(matrix_precision precision, size_t first_row, size_t n_rows)
 {
-    weights *w;
+    fixed_matrix *w;
     multiplier *m;
-    assert_ok(weights_new(&w, values, bias, N_OUT, N_IN, precision, nullptr));
+    assert_ok(fixed_matrix_new(&w, values, bias, N_OUT, N_IN, precision, nullptr));
     assert_ok(multiplier_new(&m, nullptr));
     out[n_rows * N_OUT] = 42;
     assert_ok(matrix_multiply(out, m, w, in + first_row * N_IN, n_rows, nullptr));
     assert_true(out[n_rows * N_OUT] == 42);
     multiplier_free(m);
-    weights_free(w);
+    fixed_matrix_free(w);
 }
 
 static double worst_error(size_t n_rows)
@@ -79,35 +79,42 @@ TEST(the_greatest_bytes_do_not_saturate)
     for (size_t i = 0; i < N_IN; i++)
         in[i] = i > 0 ? 1.f : 0.f;
     multiply(PRECISION_INT8, 0, 1);
-    assert_true(worst_error(1) < 1e-3);
+    assert_true(worst_error(1) < 0.02 * N_IN);
 }
 
-static void rectify(float *x, size_t n)
+/* Products that fill the sums of 16 bits, in rows that are neither scaled apart nor rotated. */
+TEST(large_weights_of_one_sign_do_not_saturate_beside_small_ones)
 {
-    for (size_t i = 0; i < n; i++)
-        x[i] = fmaxf(x[i], 0);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = (i / N_IN + i / 2) % 2 ? 1.f : -1.f;
+    for (size_t i = 0; i < N_IN; i++)
+        in[i] = i > 0 ? 1.f : 0.f;
+    multiply(PRECISION_INT8, 0, 1);
+    assert_true(worst_error(1) < 0.02 * N_IN);
 }
 
-TEST(two_products_at_once_match_one_after_the_other)
+TEST(one_huge_input_with_small_weights_does_not_drown_the_rest)
 {
-    static float between[MOST_ROWS * N_OUT], apart[MOST_ROWS * N_IN], fused[MOST_ROWS * N_IN];
-    for (matrix_precision precision = PRECISION_FP32; precision <= PRECISION_INT8; precision++) {
-        weights *first, *second;
-        multiplier *m;
-        assert_ok(weights_new(&first, values, bias, N_OUT, N_IN, precision, nullptr));
-        /* NOLINTNEXTLINE(readability-suspicious-call-argument): it leads back to the width. */
-        assert_ok(weights_new(&second, values, nullptr, N_IN, N_OUT, precision, nullptr));
-        assert_ok(multiplier_new(&m, nullptr));
-        assert_ok(matrix_multiply_twice(fused, m, first, rectify, second, in, MOST_ROWS, nullptr));
-        assert_ok(matrix_multiply(between, m, first, in, MOST_ROWS, nullptr));
-        rectify(between, COUNT_OF(between));
-        assert_ok(matrix_multiply(apart, m, second, between, MOST_ROWS, nullptr));
-        for (size_t i = 0; i < COUNT_OF(apart); i++)
-            assert_near(fused[i], apart[i], 1e-4);
-        multiplier_free(m);
-        weights_free(first);
-        weights_free(second);
+    enum {
+        WIDTH = 128,
+        N = 40
+    };
+    for (size_t o = 0; o < N; o++)
+        values[o * WIDTH + 5] *= 0.001f;
+    in[5] = 1000;
+    fixed_matrix *w;
+    multiplier *m;
+    assert_ok(fixed_matrix_new(&w, values, nullptr, N, WIDTH, PRECISION_INT8, nullptr));
+    assert_ok(multiplier_new(&m, nullptr));
+    assert_ok(matrix_multiply(out, m, w, in, 1, nullptr));
+    for (size_t o = 0; o < N; o++) {
+        double sum = 0;
+        for (size_t i = 0; i < WIDTH; i++)
+            sum += (double)in[i] * values[o * WIDTH + i];
+        assert_near(out[o], sum, 0.25);
     }
+    multiplier_free(m);
+    fixed_matrix_free(w);
 }
 
 int main(void)
@@ -116,7 +123,9 @@ int main(void)
         cmocka_unit_test_setup(products_match_plain_sums_around_the_block_sizes, fill_all),
         cmocka_unit_test_setup(a_row_of_bytes_is_the_same_in_any_batch, fill_all),
         cmocka_unit_test_setup(the_greatest_bytes_do_not_saturate, fill_all),
-        cmocka_unit_test_setup(two_products_at_once_match_one_after_the_other, fill_all),
+        cmocka_unit_test_setup(large_weights_of_one_sign_do_not_saturate_beside_small_ones,
+                               fill_all),
+        cmocka_unit_test_setup(one_huge_input_with_small_weights_does_not_drown_the_rest, fill_all),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

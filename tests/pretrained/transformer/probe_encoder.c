@@ -15,18 +15,14 @@ static bool add_line(phrase_list *list, subwords *split, const tokeniser *t, sli
            array_push(&list->lengths, (uint32_t)split->pieces.n + 2);
 }
 
-static hld_status embed_lines(const encoder *model, const tokeniser *t, hld_error *err)
+static hld_status embed_lines(const transformer *model, const tokeniser *t, hld_error *err)
 {
     phrase_embedder e = {};
     subwords split = {};
     bool ok = true;
     for (char line[8192]; ok && fgets(line, sizeof line, stdin);)
         ok = add_line(&e.wanted, &split, t, slice_of(line));
-    size_t n = e.wanted.lengths.n;
-    hld_status status = ok && array_resize(&e.vectors, n * model->width)
-                            ? encoder_embed(e.vectors.at, &e.scratch, model, e.wanted.ids.at,
-                                            e.wanted.lengths.at, n, err)
-                            : fail_memory(err);
+    hld_status status = ok ? pool_phrases(&e, model, &e.wanted, err) : fail_memory(err);
     if (status == HLD_OK)
         fwrite(e.vectors.at, sizeof *e.vectors.at, e.vectors.n, stdout);
     subwords_free(&split);
@@ -37,15 +33,15 @@ static hld_status embed_lines(const encoder *model, const tokeniser *t, hld_erro
 int main(int argc, char **argv)
 {
     hld_error err = {.message = "usage: probe_encoder FOLDER PRECISION"};
-    matrix_precision precision;
+    transformer_request request = {.kind = &cpu_device};
     tokeniser *t = nullptr;
-    encoder model = {};
-    bool failed = argc != 3 || precision_from_name(&precision, argv[2], &err) ||
+    transformer model = {};
+    bool failed = argc != 3 || precision_from_name(&request.precision, argv[2], &err) ||
                   tokeniser_open(&t, argv[1], &err) ||
-                  encoder_open(&model, argv[1], precision, &err) || embed_lines(&model, t, &err);
+                  transformer_open(&model, argv[1], &request, &err) || embed_lines(&model, t, &err);
     if (failed)
         fprintf(stderr, "%s\n", err.message);
-    encoder_close(&model);
+    transformer_close(&model);
     tokeniser_close(t);
     return failed;
 }

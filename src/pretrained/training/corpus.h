@@ -1,6 +1,6 @@
-/* The published method goes over its texts after splitting them, so it keeps them in memory. */
-#ifndef HLD_PRETRAINED_PUBLISHED_CORPUS_H
-#define HLD_PRETRAINED_PUBLISHED_CORPUS_H
+/* The published methods go over their texts after splitting them, so they keep them in memory. */
+#ifndef HLD_PRETRAINED_TRAINING_CORPUS_H
+#define HLD_PRETRAINED_TRAINING_CORPUS_H
 
 #include "jobs/training.h"
 
@@ -24,12 +24,14 @@ typedef struct {
     buffer *results; /* [numbers.n] */
 } selection;
 
+hld_status select_fold(selection *s, const corpus *c, uint8_t fold, hld_error *err);
+
 /* On any thread: appends to `out` what comes of a text whose analysis has started. */
-typedef void (*text_visitor)(buffer *out, const training *t, analysis *a, training_text *text);
+typedef void (*text_visitor)(buffer *out, const void *context, analysis *a, training_text *text);
 
 /* Fills the selection's results, on all the job's workers. */
-hld_status corpus_visit(selection *s, corpus *c, training *t, text_visitor visit, const char *stage,
-                        hld_error *err);
+hld_status corpus_visit(selection *s, corpus *c, training *t, text_visitor visit,
+                        const void *context, const char *stage, hld_error *err);
 
 void selection_free(selection *s);
 

@@ -1,4 +1,4 @@
-#include "pretrained/published/corpus.h"
+#include "pretrained/training/corpus.h"
 
 #include <stdatomic.h>
 
@@ -44,11 +44,20 @@ void corpus_free(corpus *c)
     buffer_free(&c->bytes);
 }
 
+hld_status select_fold(selection *s, const corpus *c, uint8_t fold, hld_error *err)
+{
+    for (uint32_t i = 0; i < c->texts.n; i++)
+        if (c->texts.at[i].fold == fold && !array_push(&s->numbers, i))
+            return fail_memory(err);
+    return HLD_OK;
+}
+
 typedef struct {
     selection *selection;
     corpus *corpus;
     training *training;
     text_visitor visit;
+    const void *context;
     const char *stage;
     _Atomic size_t n_taken, n_done;
 } pass;
@@ -59,7 +68,7 @@ static hld_status visit_one(pass *p, analysis *a, size_t place, hld_error *err)
     kept_text kept = p->corpus->kept.at[number];
     buffer *out = &p->selection->results[place];
     TRY(analysis_start(a, (slice){p->corpus->bytes.at + kept.start, kept.n_bytes}, err));
-    p->visit(out, p->training, a, &p->corpus->texts.at[number]);
+    p->visit(out, p->context, a, &p->corpus->texts.at[number]);
     TRY(annotation_check(a->annotations, err));
     if (out->failed)
         return fail_memory(err);
@@ -80,12 +89,17 @@ static hld_status work(void *context, size_t worker, hld_error *err)
     return status;
 }
 
-hld_status corpus_visit(selection *s, corpus *c, training *t, text_visitor visit, const char *stage,
-                        hld_error *err)
+hld_status corpus_visit(selection *s, corpus *c, training *t, text_visitor visit,
+                        const void *context, const char *stage, hld_error *err)
 {
     if (!(s->results = calloc(s->numbers.n, sizeof *s->results)))
         return fail_memory(err);
-    pass p = {.selection = s, .corpus = c, .training = t, .visit = visit, .stage = stage};
+    pass p = {.selection = s,
+              .corpus = c,
+              .training = t,
+              .visit = visit,
+              .context = context,
+              .stage = stage};
     return run_tasks(work, &p, t->job->n_workers, t->job->n_workers, err);
 }
 

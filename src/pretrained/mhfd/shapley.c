@@ -1,0 +1,60 @@
+/* One batch holds each coalition, whose number has a bit for each group, and then the way. */
+#include "pretrained/mhfd/shapley.h"
+
+#include "base/error.h"
+
+#define POINTS_ON_THE_WAY 8
+
+static void fill_batch(fusion *f, const float *features, size_t n_coalitions)
+{
+    const head *h = f->head;
+    for (size_t row = 0; row < f->n; row++) {
+        for (size_t g = 0; g < h->n_groups; g++) {
+            const head_group *group = &h->groups[g];
+            float along = row < n_coalitions
+                              ? (float)(row >> g & 1)
+                              : ((float)(row - n_coalitions) + 0.5f) / POINTS_ON_THE_WAY;
+            float *inputs = features_in(f->inputs, f, group, row);
+            for (size_t i = 0, at = group->first; i < group->n; i++, at++)
+                inputs[i] = along * features[at] + (1 - along) * h->references[at];
+        }
+    }
+}
+
+/* What the group adds, averaged over the orders in which the groups might join. */
+static double shapley_value(const float *logits, size_t g, size_t n_groups)
+{
+    double value = 0, n = (double)n_groups;
+    for (size_t before = 0; before < (size_t)1 << n_groups; before++) {
+        double size = __builtin_popcountll(before);
+        if (!(before >> g & 1))
+            value += tgamma(size + 1) * tgamma(n - size) / tgamma(n + 1) *
+                     ((double)logits[before | (size_t)1 << g] - logits[before]);
+    }
+    return value;
+}
+
+hld_status share_among_groups(group_shares *out, float *slopes, device *d, fusion *f, const head *h,
+                              const float *features, hld_error *err)
+{
+    size_t n_coalitions = (size_t)1 << h->n_groups;
+    if (!fusion_start(f, h, n_coalitions + POINTS_ON_THE_WAY))
+        return fail_memory(err);
+    fill_batch(f, features, n_coalitions);
+    fusion_forward(d, f);
+    for (size_t row = n_coalitions; row < f->n; row++)
+        f->d_logits[row] = 1.0f / POINTS_ON_THE_WAY;
+    fusion_back(d, f, false);
+
+    *out = (group_shares){.base = f->logits[0]};
+    for (size_t g = 0; g < h->n_groups; g++) {
+        const head_group *group = &h->groups[g];
+        out->values[g] = shapley_value(f->logits, g, h->n_groups);
+        out->attention[g] = f->weights[g * f->n + n_coalitions - 1];
+        if (slopes)
+            d->kind->sum_rows(d, slopes + group->first,
+                              features_in(f->d_inputs, f, group, n_coalitions), POINTS_ON_THE_WAY,
+                              group->n);
+    }
+    return device_check(d, err);
+}

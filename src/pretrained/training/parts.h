@@ -1,0 +1,16 @@
+/* Gives a new model its pretrained parts. */
+#ifndef HLD_PRETRAINED_TRAINING_PARTS_H
+#define HLD_PRETRAINED_TRAINING_PARTS_H
+
+#include "jobs/training.h"
+
+/* Each records where its part comes from: its option, or else what the papers use. */
+hld_status add_syntax_part(training *t, hld_error *err);
+hld_status add_lm_part(training *t, hld_error *err);
+hld_status add_observer_part(training *t, hld_error *err);
+hld_status add_encoder_part(training *t, const char *otherwise, hld_error *err);
+
+/* Opens the model with these annotators, each after a space, in place of any before. */
+hld_status open_with_annotators(training *t, const char *names, hld_error *err);
+
+#endif
