@@ -1,5 +1,9 @@
-"""The MHFD paper's sample of HC3, and models trained on it. What is finished is not run again."""
+"""The MHFD paper's sample of HC3, and models trained on it.
 
+What is finished is not run again: after a change to hld itself, delete build/bench/mhfd.
+"""
+
+import hashlib
 import json
 import random
 from collections import defaultdict
@@ -67,8 +71,12 @@ def pull_parts() -> None:
         pulled(name)
 
 
-def trained(name: str, options: list[str], rows: list[Row]) -> Path:
-    model = FOLDER / f"{name}.hld"
+def digest(*things: object) -> str:
+    return hashlib.sha256(json.dumps(things).encode()).hexdigest()[:12]
+
+
+def trained(options: list[str], rows: list[Row]) -> Path:
+    model = FOLDER / f"{digest(options, rows)}.hld"
     if not model.exists():
         pull_parts()
         texts = saved("training", rows)
@@ -76,11 +84,14 @@ def trained(name: str, options: list[str], rows: list[Row]) -> Path:
     return model
 
 
-def results(model: Path, name: str, rows: list[Row]) -> list[Row]:
-    """Each row with its score, levels and attention."""
-    kept = model.with_suffix(f".{name}.json")
+def results(model: Path, rows: list[Row]) -> list[Row]:
+    """Each row with its score, verdict, levels and attention."""
+    kept = model.with_suffix(f".{digest(model.stat().st_mtime, rows)}.json")
     if not kept.exists():
         found = hld_rows("detect", "--explain", CACHE, "--model", model, saved("tested", rows))
-        wanted = [{key: one.get(key) for key in ("score", "levels", "attention")} for one in found]
+        wanted = [
+            {key: one.get(key) for key in ("score", "verdict", "levels", "attention")}
+            for one in found
+        ]
         corpus.write_lines(kept, [json.dumps(wanted)])
     return [row | result for row, result in zip(rows, json.loads(kept.read_text()), strict=True)]

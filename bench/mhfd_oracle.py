@@ -1,7 +1,7 @@
 """MHFD's scoring on PyTorch and spaCy, with the weights of a model that hld trained.
 
 It follows the paper and docs/mhfd.md, and shares no code with the library. A text arrives cleaned,
-as the sentences of one passage. The two features that need hld's own vocabulary stay at their means.
+as the sentences of one passage. The two features that need hld's own vocabulary are left out.
 """
 
 import math

@@ -16,7 +16,9 @@ import numpy as np
 import onnxruntime
 import torch
 import transformers as hf
+import xxhash
 from onnxruntime.quantization import quantize_dynamic
+from onnxruntime.transformers.optimizer import optimize_model
 
 import hc3
 import probes
@@ -29,7 +31,7 @@ from mhfd_oracle import Oracle
 from mhfd_tables import ABLATIONS, FROZEN
 
 ROUNDS = 2
-SCORED_TEXTS, ENCODED_TEXTS, BATCH = 40, 12, 16
+SCORED_TEXTS, ENCODED_TEXTS, BATCH = 32, 12, 16
 DROPOUT = 0.1
 
 Timer = Callable[[], float]
@@ -46,36 +48,57 @@ def seconds(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - start
 
 
-def cost_of(model: Path, rows: list[Row], *options: str) -> tuple[float, float, float]:
-    """Seconds for each text without the start; seconds for one text; and peak megabytes."""
-    command = [str(HLD), "detect", "--quiet", f"--threads={CORES}", f"--model={model}", *options]
-    start = timed(*command, hc3.saved("timed", [{"text": "Hello."}]))
-    whole = timed(*command, hc3.saved("timed", rows))
-    return (whole.seconds - start.seconds) / len(rows), start.seconds, whole.megabytes
+def timers_of(model: Path, rows: list[Row], peaks: dict[Path, float]) -> tuple[Timer, Timer]:
+    """For the start alone, and for the start and the rows. They note the peak megabytes."""
+
+    def detect(given: list[Row]) -> float:
+        options = ["--quiet", f"--threads={CORES}", f"--model={model}"]
+        done = timed(HLD, "detect", *options, hc3.saved("timed", given))
+        peaks[model] = max(peaks.get(model, 0), done.megabytes)
+        return done.seconds
+
+    return partial(detect, [{"text": "Hello."}]), partial(detect, rows)
+
+
+def in_fp32(model: Path) -> Path:
+    """A copy that differs in its precision alone."""
+    data = bytearray(model.read_bytes())
+    entry = b"int8\0".ljust(64, b"\0")
+    assert data.count(entry) == 3
+    data = data.replace(entry, b"fp32\0".ljust(64, b"\0"))
+    data[24:32] = xxhash.xxh3_64_intdigest(data[32:]).to_bytes(8, "little")
+    (hc3.FOLDER / "fp32.hld").write_bytes(data)
+    return hc3.FOLDER / "fp32.hld"
 
 
 def compare_scoring(rows: list[Row]) -> None:
-    model = hc3.trained("MHFD", hc3.TUNED["MHFD"], hc3.split()[0])
+    model = hc3.trained(hc3.TUNED["MHFD"], hc3.split()[0])
     oracle = Oracle(model)
 
     def theirs(at_once: int) -> float:
         torch.set_num_threads(CORES // at_once)
         with ThreadPoolExecutor(at_once) as pool:
             scores = pool.map(lambda row: oracle.fuse(oracle.features(row["sentences"])), rows)
-            return seconds(list, scores) / len(rows)
+            return seconds(list, scores)
 
-    found = best_of(
-        {
-            "PyTorch and spaCy, two threads on a text": partial(theirs, 1),
-            "PyTorch and spaCy, a text on each thread": partial(theirs, CORES),
-            "hld": lambda: cost_of(model, rows)[0],
-        }
-    )
+    timers: dict[str, Timer] = {
+        "PyTorch and spaCy, fp32, two threads on a text": partial(theirs, 1),
+        "PyTorch and spaCy, fp32, a text on each thread": partial(theirs, CORES),
+    }
+    ours = {"hld, int8": model, "hld, fp32": in_fp32(model)}
+    for name, path in ours.items():
+        timers[f"{name} start"], timers[name] = timers_of(path, rows, {})
+    found = best_of(timers)
+    for name in ours:
+        found[name] -= found.pop(f"{name} start")
     words = sum(len(row["text"].split()) for row in rows) / len(rows)
     print_table(
         f"Scoring {len(rows)} texts of {words:.0f} words on {CORES} cores",
-        ["", "ms a text", "Times hld"],
-        [[name, f"{1000 * s:.0f}", f"{s / found['hld']:.2f}"] for name, s in found.items()],
+        ["", "ms a text", "Times hld's in int8"],
+        [
+            [name, f"{1000 * s / len(rows):.0f}", f"{s / found['hld, int8']:.2f}"]
+            for name, s in found.items()
+        ],
     )
 
 
@@ -86,6 +109,9 @@ def exported(model: Any) -> dict[str, Path]:
         shapes = [{1: torch.export.Dim("length", max=512)}]
         example = (torch.arange(5, 25)[None],)
         torch.onnx.export(model, example, paths["fp32"], dynamic_shapes=shapes, verbose=False)
+        fused = optimize_model(str(paths["fp32"]), "bert", opt_level=0)
+        print("ONNX Runtime fused:", fused.get_fused_operator_statistics())
+        fused.save_model_to_file(str(paths["fp32"]))
         quantize_dynamic(paths["fp32"], paths["int8"], per_channel=True, reduce_range=True)
     return paths
 
@@ -152,9 +178,9 @@ def compare_steps(folder: Path, batches: dict[str, list[list[int]]]) -> None:
         probe.learn(ids, np.full(shape, 1e-3, np.float32), steps=2, dropout=DROPOUT)
         return probe.seconds[1]
 
-    step([[0, 5, 2]])
     table = []
     for name, ids in batches.items():
+        step(ids)
         theirs, own = seconds(step, ids), ours(ids)
         table.append([name, f"{theirs:.1f}", f"{own:.1f}", f"{theirs / own:.2f}"])
     title = f"Seconds for a step of {BATCH} texts through the whole encoder, on {CORES} cores"
@@ -165,9 +191,13 @@ def costs(rows: list[Row]) -> None:
     training = hc3.split()[0]
     options = {name: FROZEN + ABLATIONS[name] for name in list(ABLATIONS)[:3]}
     options = {name: hc3.TUNED[name] for name in ("BERT detector", "MHFD")} | options
-    models = {name: hc3.trained(name, chosen, training) for name, chosen in options.items()}
-    rounds = [{name: cost_of(model, rows) for name, model in models.items()} for _ in range(ROUNDS)]
-    found = {name: min(one[name] for one in rounds) for name in models}
+    models = {name: hc3.trained(chosen, training) for name, chosen in options.items()}
+    peaks: dict[Path, float] = {}
+    found = {}
+    for name, model in models.items():
+        timers = dict(zip(["start", "whole"], timers_of(model, rows, peaks), strict=True))
+        start, whole = best_of(timers).values()
+        found[name] = (whole - start) / len(rows), start, peaks[model]
     plain = found["BERT detector"][0]
     print_table(
         f"Table 5: hld's costs on {CORES} cores",

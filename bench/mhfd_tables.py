@@ -62,7 +62,7 @@ def with_interval(rows: list[Row]) -> str:
 def auroc(rows: list[Row]) -> float:
     humans = [row["score"] for row in rows if row["label"] == "human"]
     machines = [row["score"] for row in rows if row["label"] == "machine"]
-    return 100 * mean(float(m > h) + (m == h) / 2 for m in machines for h in humans)
+    return 100 * mean(float((m > h) + (m == h) / 2) for m in machines for h in humans)
 
 
 def by_word_count(training: list[Row], tested: list[Row]) -> list[Row]:
@@ -75,17 +75,16 @@ def by_word_count(training: list[Row], tested: list[Row]) -> list[Row]:
     return scored(tested, best)
 
 
-def outcome(name: str, options: list[str], field: str = "") -> list[Row]:
+def outcome(options: list[str], field: str = "") -> list[Row]:
     training, tested = hc3.split(field)
-    if name == "binoculars":
+    if "--method=binoculars" in options:
         training = [row for number, row in enumerate(training) if number // 2 % EVERY == 0]
-    model = hc3.trained(f"{name} {field}".strip(), options, training)
-    return hc3.results(model, "test", tested)
+    return hc3.results(hc3.trained(options, training), tested)
 
 
 def in_domain() -> None:
-    found = {name: outcome(name, options) for name, options in hc3.TUNED.items()}
-    found |= {name: outcome(name, [f"--method={name}"]) for name in ZERO_SHOT}
+    found = {name: outcome(options) for name, options in hc3.TUNED.items()}
+    found |= {name: outcome([f"--method={name}"]) for name in ZERO_SHOT}
     found["Word count"] = by_word_count(*hc3.split())
     table = []
     for name, rows in found.items():
@@ -96,7 +95,9 @@ def in_domain() -> None:
             [name, with_interval(rows), *figures, f"{auroc(rows):.2f}", PUBLISHED.get(name, "")]
         )
     print_table(
-        f"Table 1: trained on {len(hc3.split()[0])} texts, and tested on {len(hc3.split()[1])}",
+        f"Table 1: trained on {len(hc3.split()[0])} texts, of which the tuned models hold out a "
+        f"fifth and Binoculars takes a sixth, and tested on {len(hc3.split()[1])}. MHFD has "
+        f"{ROBERTA}; in all three encoders, the lowest {hc3.FROZEN_LAYERS} layers are frozen",
         ["", "Accuracy", "Precision", "Recall", "AUROC", "Published accuracy"],
         table,
     )
@@ -104,9 +105,9 @@ def in_domain() -> None:
 
 def across_fields() -> None:
     methods: dict[str, Callable[[str], list[Row]]] = {
-        "MHFD": lambda field: outcome("MHFD", hc3.TUNED["MHFD"], field),
-        "log-probability": lambda field: outcome("log-p", ["--method=log-probability"], field),
-        "gltr": lambda field: outcome("gltr", ["--method=gltr"], field),
+        "MHFD": lambda field: outcome(hc3.TUNED["MHFD"], field),
+        "log-probability": lambda field: outcome(["--method=log-probability"], field),
+        "gltr": lambda field: outcome(["--method=gltr"], field),
         "Word count": lambda field: by_word_count(*hc3.split(field)),
     }
     table = []
@@ -122,7 +123,7 @@ def across_fields() -> None:
 def ablation() -> None:
     table = []
     for name, options in ABLATIONS.items():
-        within, *across = (outcome(name, FROZEN + options, field) for field in ["", *hc3.FIELDS])
+        within, *across = (outcome(FROZEN + options, field) for field in ["", *hc3.FIELDS])
         pooled = with_interval([row for rows in across for row in rows])
         table.append([name, with_interval(within), pooled, f"{mean(map(auroc, across)):.2f}"])
     header = ["", "In domain", "Across fields", "AUROC across fields"]
@@ -133,7 +134,7 @@ def attacked(name: str, attack: str) -> list[Row]:
     rows, rng = corpus.read(paper.test_set(attack)), random.Random(0)
     classes = ([row for row in rows if row["label"] == label] for label in ("human", "machine"))
     sample = [row for of_class in classes for row in rng.sample(of_class, ATTACKED_TEXTS // 2)]
-    return hc3.results(hc3.trained(name, hc3.TUNED[name], hc3.split()[0]), attack, sample)
+    return hc3.results(hc3.trained(hc3.TUNED[name], hc3.split()[0]), sample)
 
 
 def robustness() -> None:
@@ -152,7 +153,7 @@ def importances() -> None:
         sizes = [abs(row["levels"][group]) for group in GROUPS]
         return [size / sum(sizes) for size in sizes] + [row["attention"][group] for group in GROUPS]
 
-    rows = outcome("MHFD", hc3.TUNED["MHFD"]) + attacked("MHFD", "direct")
+    rows = outcome(hc3.TUNED["MHFD"]) + attacked("MHFD", "direct")
     table = []
     for domain in [*dict.fromkeys(row["domain"] for row in rows), "all"]:
         each = [shares(row) for row in rows if domain in {row["domain"], "all"}]

@@ -195,6 +195,8 @@ hld_status hld_options_set(hld_options *options, const char *name, const char *v
         void *member = (char *)options + o->offset;
         if (!value || !*value)
             return fail(err, HLD_ERR_ARGUMENT, "--%s needs a value", name);
+        if (o->offset == AT(device) && strcmp(value, "cpu") != 0 && strcmp(value, "cuda") != 0)
+            return fail(err, HLD_ERR_ARGUMENT, "--device takes cpu or cuda, not \"%s\"", value);
         if (o->type == OPTION_TEXT)
             return set_text(member, options, value, err);
         if (o->type == OPTION_SWITCH)

@@ -90,3 +90,9 @@ double calibration_quantile(const calibration *c, bool machine, size_t words, do
         return NAN;
     return look_up(b, b->percentiles, N_PERCENTILES, words, share * (N_PERCENTILES + 1) - 1);
 }
+
+bool calibration_flags_little(const calibration *c, double rate)
+{
+    size_t words = c->machine.n ? (size_t)c->machine.lengths[c->machine.n - 1] : 0;
+    return calibration_quantile(c, true, words, 0.9) < calibration_threshold(c, words, rate);
+}

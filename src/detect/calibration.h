@@ -40,6 +40,10 @@ double calibration_contrast(const calibration *c, size_t words, double rate);
  * not say. The share is taken as 0.01 at least and 0.99 at most. */
 double calibration_quantile(const calibration *c, bool machine, size_t words, double share);
 
+/* Whether under a tenth of the longest held-out machine texts pass that rate's threshold. Trees and
+ * networks have bounded scores, so a cautious threshold can lie above them all. */
+bool calibration_flags_little(const calibration *c, double rate);
+
 /* Whether there were enough texts to count that rate, rather than extrapolate to it. */
 static inline bool rate_is_measurable(double rate, double n_texts)
 {

@@ -189,6 +189,8 @@ static void summarise(job *j, const hld_model *model, const detection *d)
         job_note(j,
                  "The rate %g is an extrapolation: this model was calibrated on %.0f human texts.",
                  fpr, model->calibration.n_texts);
+    if (assessed > flagged && calibration_flags_little(&model->calibration, fpr))
+        job_note(j, "At the rate %g this model misses nearly all machine texts; raise --fpr.", fpr);
 }
 
 static hld_status detect(job *j, const hld_model *model, hld_error *err)

@@ -60,16 +60,13 @@ static void tell_how_it_went(training *t)
                  n_human, fpr);
 }
 
-/* Trees' scores are bounded, so a cautious threshold can lie above them all. */
 static hld_status tell_if_it_flags_little(job *j, slice image, hld_error *err)
 {
     model_file file;
     calibration c = {};
     TRY(model_file_view(&file, image, "the new model", err));
     hld_status status = calibration_open(&c, &file, err);
-    size_t words = c.machine.n ? (size_t)c.machine.lengths[c.machine.n - 1] : 0;
-    if (status == HLD_OK && calibration_quantile(&c, true, words, 0.9) <
-                                calibration_threshold(&c, words, j->options->fpr))
+    if (status == HLD_OK && calibration_flags_little(&c, j->options->fpr))
         job_note(j,
                  "At a false-positive rate of %g it flags under a tenth of the held-out machine "
                  "texts. Use it with a higher --fpr, or train on more texts.",

@@ -160,6 +160,10 @@ static void add_switch(buffer *out, const hld_model *model, const hld_result *r)
         buffer_printf(out, "</small></button><button aria-pressed=false>%s <small>",
                       level_label(hld_model_level_name(model, level)));
         add_signed(out, r->levels[level]);
+        if (r->attention) {
+            buffer_puts(out, ", attention ");
+            add_percentage(out, r->attention[level]);
+        }
     }
     buffer_puts(out, "</small></button></div>");
 }

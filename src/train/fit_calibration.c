@@ -25,7 +25,9 @@
 
 /* A new score passes the k-th greatest of n with probability k / (n + 1). Past the last well
  * counted quantile the tail is taken as exponential, which is heavier than the normal one that a
- * sum of many weights tends to, and so errs toward a higher threshold. */
+ * sum of many weights tends to, and so errs toward a higher threshold. A network's
+ * scores may instead bunch at one end and show no tail, so a rate that is too low to count never
+ * flags what the model finds likelier to be a person's. */
 void find_thresholds(double *thresholds, const double *ascending, size_t n)
 {
     size_t n_tail = MIN(TAIL_SCORES, n / 2), anchor = MAX(MIN(FEWEST_BEYOND, n / 2), 1);
@@ -38,6 +40,8 @@ void find_thresholds(double *thresholds, const double *ascending, size_t n)
         double counted = ascending[n - MIN(MAX((size_t)beyond, 1), n)];
         double extrapolated = ascending[n - anchor] + scale * log((double)anchor / beyond);
         thresholds[i] = beyond >= (double)anchor ? counted : fmax(counted, extrapolated);
+        if (beyond < 1)
+            thresholds[i] = fmax(thresholds[i], 0);
     }
 }
 

@@ -6,7 +6,7 @@
 
 const char *const hld_level_names[] = {"word", "pos", "dep", "semantic", nullptr};
 
-#define LIST_SIZE (MAX_LEVELS * LEVEL_NAME_SIZE)
+#define LIST_SIZE ((size_t)MAX_LEVELS * LEVEL_NAME_SIZE)
 
 static const char *join(char out[LIST_SIZE], const char *const *names, const char *between)
 {

@@ -15,7 +15,17 @@ from test_model_file import build, read_sections
 
 import tiny_encoder
 import tiny_lm
-from support import HLD, SYNTAX, as_lines, made_up_rows, needs_syntax, run, score_texts, write_rows
+from support import (
+    HLD,
+    SYNTAX,
+    as_lines,
+    made_up_rows,
+    needs_syntax,
+    run,
+    run_json,
+    score_texts,
+    write_rows,
+)
 
 GROUPS = ["semantic", "syntactic", "statistical"]
 ROWS = [row | {"text": row["text"][:200].rsplit(" ", 1)[0]} for row in made_up_rows(60, lean=1)]
@@ -56,6 +66,10 @@ def explained(model, texts, *options):
     return score_texts(texts, "--explain", f"--model={model}", *options)
 
 
+def files():
+    return [path.name for path in Path().iterdir()]
+
+
 def ranks_rightly(results):
     scores = [result["score"] for result in results]
     return max(scores[::2]) < min(scores[1::2])
@@ -75,6 +89,8 @@ def test_it_learns_and_its_evidence_adds_up(model):
     shown = run("detect", "--explain", f"--model={model}", stdin=TEXTS[0]).out
     assert "attention" in shown
     assert "statistical" in shown
+    run("detect", "--report=r.html", f"--model={model}", stdin=TEXTS[0])
+    assert ", attention " in Path("r.html").read_text()
 
 
 def test_the_evidence_lies_on_the_words_that_tell(light):
@@ -101,7 +117,7 @@ def test_the_end_of_a_long_text_counts(light):
 def test_threads_order_and_the_cache_change_nothing(arguments, light):
     run(*arguments, *LIGHT, "--threads=3", "--cache-size=1")
     assert Path("m.hld").read_bytes() == light.read_bytes()
-    assert os.listdir() == ["m.hld"]
+    assert files() == ["m.hld"]
     forwards, backwards = explained(light, TEXTS), explained(light, TEXTS[::-1], "--threads=1")
     assert [r | {"id": 0} for r in forwards] == [r | {"id": 0} for r in backwards[::-1]]
 
@@ -134,7 +150,7 @@ def killed_after_an_epoch(arguments):
     done = subprocess.run([HLD, *arguments, *LIGHT], stderr=writer, check=False)
     os.close(writer)
     assert done.returncode == -signal.SIGPIPE
-    assert os.listdir() == ["m.hld.checkpoint"]
+    assert files() == ["m.hld.checkpoint"]
     return Path("m.hld.checkpoint").read_bytes()
 
 
@@ -142,7 +158,7 @@ def test_a_killed_run_resumes_to_the_same_model(arguments, light):
     killed_after_an_epoch(arguments)
     assert "Resuming after step 12 of 36" in run(*arguments, *LIGHT).err
     assert Path("m.hld").read_bytes() == light.read_bytes()
-    assert os.listdir() == ["m.hld"]
+    assert files() == ["m.hld"]
 
 
 def test_a_full_disk_keeps_the_last_checkpoint(arguments):
@@ -156,7 +172,7 @@ def test_a_full_disk_keeps_the_last_checkpoint(arguments):
             command, preexec_fn=limit, capture_output=True, text=True, check=False
         )
         assert done.returncode == 1
-        assert os.listdir() == ["m.hld.checkpoint"]
+        assert files() == ["m.hld.checkpoint"]
         return done.stderr
 
     saved = killed_after_an_epoch(arguments)
@@ -166,13 +182,28 @@ def test_a_full_disk_keeps_the_last_checkpoint(arguments):
     assert "Resuming after step 36 of 36" in run(*arguments, *LIGHT).err
 
 
-def test_a_run_that_diverges_stops_and_can_go_on_more_slowly(arguments):
+@pytest.mark.parametrize("rate", ["--learning-rate=100", "--head-learning-rate=1000"])
+def test_a_run_that_diverges_stops_and_can_go_on_more_slowly(arguments, light, rate):
+    one_step = ["--batch=64", "--epochs=1"]
+    assert "diverged at step 1 of 1" in run(*arguments, *LIGHT, *one_step, rate, status=1).err
     saved = killed_after_an_epoch(arguments)
-    message = run(*arguments, *LIGHT, "--head-learning-rate=1000", status=1).err
-    assert "diverged at step" in message
+    message = run(*arguments, *LIGHT, rate, "--checkpoint-every=0", status=1).err
+    assert "diverged at step 13" in message
     assert "holds the first 12 steps" in message
     assert Path("m.hld.checkpoint").read_bytes() == saved
-    assert "Resuming after step 12" in run(*arguments, *LIGHT).err
+    run(*arguments, *LIGHT)
+    assert Path("m.hld").read_bytes() == light.read_bytes()
+
+
+def test_a_run_that_learns_nothing_says_so(arguments):
+    options = ["--method=encoder", "--learning-rate=0", "--head-learning-rate=0", "--seed=1"]
+    assert "no better than a coin" in run(*arguments, *options).err
+
+
+def test_few_texts_set_no_threshold_on_the_human_side(light):
+    (about,) = run_json("info", light)
+    thresholds = [value for name, value in about.items() if name.startswith("threshold")]
+    assert min(thresholds) >= 0
 
 
 def test_only_its_own_checkpoint_is_taken_and_no_other_file_is_lost(arguments):
@@ -199,6 +230,11 @@ def test_only_its_own_checkpoint_is_taken_and_no_other_file_is_lost(arguments):
 )
 def test_wrong_calls(arguments, option, reason):
     assert reason in run(*arguments, *LIGHT, option, status=2).err
+
+
+def test_a_checkpoint_that_cannot_be_written_is_found_first(arguments):
+    message = run(*arguments, "--checkpoint=no/where", "--encoder=no/such", status=1).err
+    assert "cannot write no/where" in message
 
 
 def test_a_model_needs_its_own_encoder(light):

@@ -86,4 +86,5 @@ def test_the_parts_are_checked():
     assert "the same subwords" in train("binoculars", f"--observer={larger}", status=1)
     assert "is not gpt2" in train("lrr", f"--lm={tiny_encoder.write('bert')}", status=1)
     assert "too few texts" in train("lrr", rows=ROWS[:10], status=1)
+    assert "hld train --method" in run("detect", "--model=binoculars", status=2).err
     assert "binoculars; not" in train("detectgpt", status=2)

@@ -1,5 +1,7 @@
 """MHFD and the zero-shot statistics against the same on PyTorch and spaCy."""
 
+import re
+import struct
 from itertools import permutations
 from pathlib import Path
 
@@ -7,10 +9,12 @@ import numpy as np
 import pytest
 import torch
 import transformers as hf
+import xxhash
 
 import hld_parity as parity
 import torch_models as reference
 from mhfd_oracle import Oracle
+from model_file import sections
 from probes import ENCODER
 from support import SYNTAX, as_lines, needs_data, run, score_texts
 
@@ -19,12 +23,12 @@ pytestmark = needs_data
 
 @pytest.fixture(scope="module")
 def rows():
-    def is_plain(row):
-        return all(f" {mark}" not in row["text"] for mark in ",.;:!?")
-
-    found = list(filter(is_plain, parity.varied_rows(130)))
+    """To train on; and to compare on, where the oracle's plain idea of a word is hld's."""
+    found = parity.varied_rows(200)
     by_class = [[row for row in found if row["label"] == label] for label in ("human", "machine")]
-    return [row for of_class in by_class for row in of_class[:20]], found[-4:]
+    plain = [row for row in found if re.fullmatch(r"([A-Za-z]+[,.]? )+", row["text"] + " ")]
+    assert len(plain) >= 3
+    return [row for of_class in by_class for row in of_class[:20]], plain[:4]
 
 
 def train(rows, *options):
@@ -34,6 +38,15 @@ def train(rows, *options):
 
 def explained(rows):
     return score_texts([row["text"] for row in rows], "--explain", "--model=m.hld")
+
+
+def leave_out_the_vocabulary(model):
+    """The oracle lacks the two features that depend on it."""
+    data, scales = bytearray(model.read_bytes()), sections(model)["fusion.scales"]
+    start = data.index(scales.tobytes()) + scales[:-5].nbytes
+    data[start : start + 8] = bytes(8)
+    struct.pack_into("<Q", data, 24, xxhash.xxh3_64_intdigest(data[32:]))
+    model.write_bytes(data)
 
 
 def shapley_values(oracle, features):
@@ -50,10 +63,12 @@ def shapley_values(oracle, features):
 
 @pytest.mark.parametrize(
     "options",
-    [["--method=mhfd", "--levels=semantic,syntactic", "--freeze=4"], ["--method=encoder"]],
+    [["--method=mhfd", f"--lm={reference.DISTILGPT2}", "--freeze=4"], ["--method=encoder"]],
 )
 def test_scores_attention_and_shapley_values(rows, options):
     train(rows[0], f"--encoder={ENCODER}", "--epochs=2", "--learning-rate=1e-4", *options)
+    if "--method=mhfd" in options:
+        leave_out_the_vocabulary(Path("m.hld"))
     oracle = Oracle(Path("m.hld"))
     for row, result in zip(rows[1], explained(rows[1]), strict=True):
         features = oracle.features(row["sentences"])

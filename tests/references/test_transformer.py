@@ -11,38 +11,12 @@ import torch
 import transformers as hf
 
 import probes
+import random_models
 import torch_models as reference
+from random_models import ENCODERS, SIZES, V3, randomised
 from support import ESSAY
 
-SIZES = {"vocab_size": 90, "hidden_size": 60, "intermediate_size": 70, "num_attention_heads": 3}
-SIZES |= {"num_hidden_layers": 3, "max_position_embeddings": 130}
-V3 = {"relative_attention": True, "share_att_key": True, "norm_rel_ebd": "layer_norm"}
-V3 |= {"pos_att_type": "p2c|c2p", "position_biased_input": False, "max_relative_positions": -1}
-CONFIGS = {
-    "bert": hf.BertConfig(**SIZES),
-    "roberta": hf.RobertaConfig(**SIZES, type_vocab_size=1),
-    "deberta": hf.DebertaV2Config(**SIZES, **V3, position_buckets=16),
-    "deberta with positions": hf.DebertaV2Config(
-        **SIZES, **V3 | {"position_biased_input": True}, position_buckets=256 // 4
-    ),
-}
 LENGTHS = [1, 2, 17, 25, 128]
-
-
-def randomised(model, spread=0.2):
-    torch.manual_seed(0)
-    for values in model.parameters():
-        torch.nn.init.normal_(values, std=spread)
-    for module in model.modules():
-        if isinstance(module, torch.nn.LayerNorm):
-            torch.nn.init.normal_(module.weight, mean=1, std=spread)
-    model.save_pretrained("model")
-    return model.eval()
-
-
-def random_ids(lengths):
-    rng = np.random.default_rng(0)
-    return [rng.integers(2, SIZES["vocab_size"], length).tolist() for length in lengths]
 
 
 def flat(tensors):
@@ -54,10 +28,10 @@ def published_ids(folder, start=()):
     return [[*start, *ids[:n]] for n in (3, 150)]
 
 
-@pytest.mark.parametrize("name", CONFIGS)
+@pytest.mark.parametrize("name", ENCODERS)
 @pytest.mark.parametrize("kind", [hf.AutoModel, hf.AutoModelForMaskedLM])
 def test_states(name, kind):
-    model, ids = randomised(kind.from_config(CONFIGS[name])).base_model, random_ids(LENGTHS)
+    model, ids = random_models.encoder(name, kind), random_models.ids(LENGTHS)
     expected = reference.states(model, ids).detach().numpy()
     assert np.abs(probes.Transformer(Path("model")).states(ids) - expected).max() < 1e-4
 
@@ -68,15 +42,15 @@ def test_deberta_with_the_published_distances_and_file():
     Path("model/model.safetensors").unlink()
     halves = {f"deberta.{name}": values.half() for name, values in model.state_dict().items()}
     torch.save(halves, "model/pytorch_model.bin")
-    ids = random_ids([512, 300])
+    ids = random_models.ids([512, 300])
     expected = reference.states(model.half().float(), ids).detach().numpy()
     assert np.abs(probes.Transformer(Path("model")).states(ids) - expected).max() < 5e-4
 
 
-@pytest.mark.parametrize("name", CONFIGS)
+@pytest.mark.parametrize("name", ENCODERS)
 @pytest.mark.parametrize("frozen", [0, 1])
 def test_gradients_and_three_steps_of_adamw(name, frozen):
-    model, ids = randomised(hf.AutoModel.from_config(CONFIGS[name])), random_ids(LENGTHS)
+    model, ids = random_models.encoder(name), random_models.ids(LENGTHS)
     slopes = np.random.default_rng(1).normal(size=(sum(LENGTHS), 60)).astype(np.float32)
     _, gradients, values = probes.Transformer(Path("model")).learn(ids, slopes, frozen, steps=3)
     tuned = reference.tuned_parameters(model, frozen)
@@ -121,8 +95,7 @@ def compare_predictions(model, folder, ids, precision):
 
 
 def test_a_small_gpt2():
-    config = hf.GPT2Config(vocab_size=90, n_embd=60, n_head=3, n_layer=2, n_positions=127)
-    model, ids = randomised(hf.GPT2LMHeadModel(config)), random_ids(LENGTHS[1:])
+    model, ids = random_models.decoder(), random_models.ids(LENGTHS[1:])
     for errors in compare_predictions(model, Path("model"), ids, "fp32").values():
         assert np.abs(errors).max() < 1e-4
 

@@ -2,7 +2,7 @@
 #ifndef HLD_PRETRAINED_MHFD_GROUPS_H
 #define HLD_PRETRAINED_MHFD_GROUPS_H
 
-#include "annotate/passage.h"
+#include "levels/statistics.h"
 
 typedef enum {
     GROUP_SEMANTIC,
@@ -25,7 +25,7 @@ enum {
 
 /* After the language model's statistics. */
 enum {
-    STATISTICAL_WORD_ENTROPY = 9,
+    STATISTICAL_WORD_ENTROPY = N_MHFD_STATISTICS,
     STATISTICAL_PAIR_ENTROPY,
     STATISTICAL_BYTE_ENTROPY,
     STATISTICAL_DISTINCT_WORDS,

@@ -37,14 +37,15 @@ static double contrast_with_others(fusion *f, const passage_example *batch, size
         /* Less 1, so that no exponential overflows. */
         logits[k] = (float)((cosine(own, mean_state(f->inputs, f, k), width) - 1) / temperature);
         bool is_positive = k != text && batch[k].machine == batch[text].machine;
-        total += k != text ? exp(logits[k]) : 0;
+        total += k != text ? expf(logits[k]) : 0;
         positives += is_positive ? logits[k] : 0;
         n_positives += is_positive;
     }
     if (n_positives == 0)
         return 0;
     for (size_t k = 0; k < f->n; k++) {
-        double d = exp(logits[k]) / total - (batch[k].machine == batch[text].machine) / n_positives;
+        double d =
+            expf(logits[k]) / total - (batch[k].machine == batch[text].machine) / n_positives;
         if (k != text)
             cosine_back(mean_state(f->d_inputs, f, text), mean_state(f->d_inputs, f, k),
                         weight * d / temperature, own, mean_state(f->inputs, f, k), width);
@@ -90,13 +91,13 @@ static double diversity(fusion *f, double weight)
     return loss;
 }
 
-double find_loss(fusion *f, const passage_example *batch, const loss_weights *weights)
+batch_loss find_loss(fusion *f, const passage_example *batch, const loss_weights *weights)
 {
-    double loss = classification(f, batch);
+    double own = classification(f, batch), loss = own;
     for (size_t text = 0; f->head->encoder_width && weights->contrastive > 0 && text < f->n; text++)
         loss += contrast_with_others(f, batch, text, weights->contrastive / (double)f->n,
                                      weights->temperature);
     if (f->head->n_groups > 1)
         loss += consistency(f, weights->consistency) + diversity(f, weights->diversity);
-    return loss;
+    return (batch_loss){loss, own};
 }

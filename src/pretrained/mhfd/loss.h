@@ -10,7 +10,11 @@ typedef struct {
     double temperature;
 } loss_weights;
 
+typedef struct {
+    double total, classification;
+} batch_loss;
+
 /* After fusion_forward: the batch's loss. Leaves its gradients for fusion_back. batch: [f->n] */
-double find_loss(fusion *f, const passage_example *batch, const loss_weights *weights);
+batch_loss find_loss(fusion *f, const passage_example *batch, const loss_weights *weights);
 
 #endif

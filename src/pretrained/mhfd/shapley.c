@@ -9,10 +9,9 @@ static void fill_batch(fusion *f, const float *features, size_t n_coalitions)
 {
     const head *h = f->head;
     for (size_t row = 0; row < f->n; row++) {
-        for (size_t g = 0; g < h->n_groups; g++) {
-            const head_group *group = &h->groups[g];
+        for (const head_group *group = h->groups; group < h->groups + h->n_groups; group++) {
             float along = row < n_coalitions
-                              ? (float)(row >> g & 1)
+                              ? (float)(row >> (group - h->groups) & 1)
                               : ((float)(row - n_coalitions) + 0.5f) / POINTS_ON_THE_WAY;
             float *inputs = features_in(f->inputs, f, group, row);
             for (size_t i = 0, at = group->first; i < group->n; i++, at++)
@@ -37,7 +36,8 @@ static double shapley_value(const float *logits, size_t g, size_t n_groups)
 hld_status share_among_groups(group_shares *out, float *slopes, device *d, fusion *f, const head *h,
                               const float *features, hld_error *err)
 {
-    size_t n_coalitions = (size_t)1 << h->n_groups;
+    size_t n_groups = MIN(h->n_groups, N_GROUPS); /* The bound is for the analyser. */
+    size_t n_coalitions = (size_t)1 << n_groups;
     if (!fusion_start(f, h, n_coalitions + POINTS_ON_THE_WAY))
         return fail_memory(err);
     fill_batch(f, features, n_coalitions);
@@ -47,9 +47,9 @@ hld_status share_among_groups(group_shares *out, float *slopes, device *d, fusio
     fusion_back(d, f, false);
 
     *out = (group_shares){.base = f->logits[0]};
-    for (size_t g = 0; g < h->n_groups; g++) {
+    for (size_t g = 0; g < n_groups; g++) {
         const head_group *group = &h->groups[g];
-        out->values[g] = shapley_value(f->logits, g, h->n_groups);
+        out->values[g] = shapley_value(f->logits, g, n_groups);
         out->attention[g] = f->weights[g * f->n + n_coalitions - 1];
         if (slopes)
             d->kind->sum_rows(d, slopes + group->first,

@@ -1,11 +1,8 @@
 #include <math.h>
 
 #include "base/hash.h"
-#include "levels/statistics.h"
 #include "pretrained/mhfd/groups.h"
 #include "text/sentences.h"
-
-static_assert((int)STATISTICAL_WORD_ENTROPY == (int)N_MHFD_STATISTICS);
 
 /* Of the distinct things among some, each as a share of them all. */
 typedef struct {

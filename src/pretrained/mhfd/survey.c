@@ -64,8 +64,8 @@ static hld_status take_survey(feature_sums *s, learner *l, job *j, const example
     const head *h = &l->head;
     passage_example sample[MOST_SURVEYED];
     size_t n = draw_sample(sample, examples), batch = (size_t)j->options->batch;
-    *s = (feature_sums){.sums = calloc(4 * h->n_features, sizeof *s->sums),
-                        .n_features = h->n_features};
+    *s = (feature_sums){.n_features = h->n_features};
+    s->sums = calloc(4 * h->n_features, sizeof *s->sums);
     if (!s->sums)
         return fail_memory(err);
     s->squares = s->sums + 2 * h->n_features;

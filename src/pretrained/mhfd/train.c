@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/output_file.h"
 #include "levels/findings.h"
 #include "pretrained/annotators/annotators.h"
 #include "pretrained/mhfd/survey.h"
@@ -27,6 +28,16 @@ typedef struct {
     learner learner;
     measurements held_out;
 } building;
+
+/* So that a wrong path does not show only after an hour's work. */
+static hld_status try_checkpoint(job *j, hld_error *err)
+{
+    output_file *trial = nullptr;
+    const char *path = job_checkpoint(j);
+    hld_status status = path ? output_file_open(&trial, path, err) : HLD_OK;
+    output_file_close(trial);
+    return status;
+}
 
 static hld_status choose_parts(building *b, hld_error *err)
 {
@@ -143,6 +154,7 @@ static hld_status build(building *b, hld_error *err)
 {
     training *t = b->training;
     double base, weights[N_GROUPS], offsets[N_GROUPS];
+    TRY(try_checkpoint(t->job, err));
     TRY(choose_parts(b, err));
     TRY(open_learner(b, err));
     TRY(corpus_read(&b->corpus, t, err));

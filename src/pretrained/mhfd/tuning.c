@@ -13,12 +13,19 @@
 /* A batch's loss starts near 1. */
 #define DIVERGED_LOSS 1000
 
+/* Norms hide a ruined encoder from the loss, so its weights are watched too. Tuning changes the sum
+ * of their squares by a few percent. */
+#define DIVERGED_GROWTH 100
+
+/* A coin's loss is log 2. */
+#define USELESS_LOSS 0.68
+
 typedef struct {
     learner *learner;
     job *job;
     const example_set *examples;
     const loss_weights *weights;
-    size_t batch_size, steps_in_epoch, n_steps;
+    size_t n_examples, batch_size, steps_in_epoch, n_steps;
 
     parameter_set sets[2];
     checkpoint checkpoint;
@@ -27,7 +34,9 @@ typedef struct {
 
     uint32_t *order;        /* [examples] in this epoch */
     passage_example *batch; /* [batch_size] */
-    double loss_sum, n_losses;
+    double first_size;      /* Of the encoder. */
+    double gradient_length;
+    double loss_sum, classification_sum, n_losses; /* In this epoch. */
 } tuning;
 
 static uint64_t seed_for(const tuning *t, size_t epoch, size_t step)
@@ -39,36 +48,47 @@ static uint64_t seed_for(const tuning *t, size_t epoch, size_t step)
 static void shuffle(const tuning *t, size_t epoch)
 {
     uint64_t random = seed_for(t, epoch, SIZE_MAX);
-    for (uint32_t i = 0; i < t->examples->list.n; i++)
-        t->order[i] = i;
-    random_shuffle(t->order, t->examples->list.n, &random);
+    for (size_t i = 0; i < t->n_examples; i++)
+        t->order[i] = (uint32_t)i;
+    random_shuffle(t->order, t->n_examples, &random);
 }
 
-/* Counted from 0. */
-static hld_status learn_from_batch(tuning *t, size_t step, hld_error *err)
+static double encoder_size(const tuning *t)
 {
-    size_t first = step % t->steps_in_epoch * t->batch_size, n_sets = t->checkpoint.n_sets;
-    size_t n = MIN(t->batch_size, t->examples->list.n - first);
-    for (size_t i = 0; i < n; i++)
-        t->batch[i] = t->examples->list.at[t->order[first + i]];
-    const dropout drop = {(uint32_t)seed_for(t, 0, step), (float)t->job->options->dropout};
-    TRY(learner_forward(t->learner, t->batch, n, drop, err));
-    double loss = find_loss(&t->learner->fusion, t->batch, t->weights), weight = 0;
-    TRY(learner_back(t->learner, err));
-    double length = gradient_length(t->sets, n_sets);
-    for (size_t i = 0; i < n; i++)
-        weight = fmax(weight, t->batch[i].weight);
-    if (!(loss < DIVERGED_LOSS * fmax(weight, 1) && isfinite(length)))
-        return fail(err, HLD_ERR_INPUT,
-                    "training diverged at step %zu of %zu, with a loss of %.3g and a gradient of "
-                    "%.3g; lower --learning-rate or --head-learning-rate",
-                    step + 1, t->n_steps, loss, length);
-    t->loss_sum += loss;
-    t->n_losses++;
-    return take_step(t->sets, n_sets, length, step + 1, pace_at(step + 1, t->n_steps), err);
+    const parameter_set *s = &t->sets[1];
+    return s->state ? s->device->kind->sum_squares(s->device, s->state, s->n) : 0;
 }
 
-static hld_status finish_step(tuning *t, size_t n_done, hld_error *err)
+/* Finds the gradients after so many steps, and fails if the weights have gone wrong. */
+static hld_status try_batch(tuning *t, batch_loss *loss, size_t n_done, hld_error *err)
+{
+    size_t first = n_done % t->steps_in_epoch * t->batch_size;
+    size_t n = MIN(t->batch_size, t->n_examples - first);
+    double weight = 1;
+    for (size_t i = 0; i < n; i++) {
+        t->batch[i] = t->examples->list.at[t->order[first + i]];
+        weight = fmax(weight, t->batch[i].weight);
+    }
+    const dropout drop = {(uint32_t)seed_for(t, 0, n_done), (float)t->job->options->dropout};
+    TRY(learner_forward(t->learner, t->batch, n, drop, err));
+    *loss = find_loss(&t->learner->fusion, t->batch, t->weights);
+    TRY(learner_back(t->learner, err));
+    t->gradient_length = gradient_length(t->sets, t->checkpoint.n_sets);
+    const char *sign = !(encoder_size(t) <= DIVERGED_GROWTH * t->first_size)
+                           ? "the encoder's weights have grown tenfold"
+                       : !(loss->total < DIVERGED_LOSS * weight)
+                           ? "the loss has grown a thousandfold"
+                       : !isfinite(t->gradient_length) ? "the gradient is not finite"
+                                                       : nullptr;
+    if (sign)
+        return fail(err, HLD_ERR_INPUT,
+                    "training diverged at step %zu of %zu: %s; lower --learning-rate or "
+                    "--head-learning-rate",
+                    n_done, t->n_steps, sign);
+    return HLD_OK;
+}
+
+static hld_status record_steps(tuning *t, size_t n_done, hld_error *err)
 {
     bool ends_epoch = n_done % t->steps_in_epoch == 0;
     if (t->checkpoint.path &&
@@ -78,29 +98,42 @@ static hld_status finish_step(tuning *t, size_t n_done, hld_error *err)
         t->saved_at = time(nullptr);
     }
     if (ends_epoch) {
-        job_note(t->job, "Epoch %zu: mean loss %.4f.", n_done / t->steps_in_epoch,
-                 t->loss_sum / t->n_losses);
-        t->loss_sum = t->n_losses = 0;
+        bool useless = n_done == t->n_steps && t->classification_sum > USELESS_LOSS * t->n_losses;
+        job_note(t->job, "Epoch %zu: mean loss %.4f%s.", n_done / t->steps_in_epoch,
+                 t->loss_sum / t->n_losses,
+                 useless ? ", and it does no better than a coin; try other learning rates" : "");
+        t->loss_sum = t->classification_sum = t->n_losses = 0;
     }
     return job_progress(t->job, (hld_progress){"tuning", n_done, t->n_steps, 0}, err);
 }
 
+/* A step's weights are saved only once the next batch has found them sound, so the last step is
+ * followed by a batch too. */
 static hld_status run(tuning *t, hld_error *err)
 {
     size_t first = 0;
+    t->first_size = encoder_size(t);
     if (t->checkpoint.path)
         TRY(checkpoint_load(&first, &t->checkpoint, err));
     if ((t->n_saved = first) > 0)
         job_note(t->job, "Resuming after step %zu of %zu, from %s.", first, t->n_steps,
                  t->checkpoint.path);
     t->saved_at = time(nullptr);
-    for (size_t step = first; step < t->n_steps; step++) {
-        if (step == first || step % t->steps_in_epoch == 0)
-            shuffle(t, step / t->steps_in_epoch);
-        TRY(learn_from_batch(t, step, err));
-        TRY(finish_step(t, step + 1, err));
+    for (size_t n_done = first;; n_done++) {
+        batch_loss loss;
+        if (n_done == first || n_done % t->steps_in_epoch == 0)
+            shuffle(t, n_done / t->steps_in_epoch);
+        TRY(try_batch(t, &loss, n_done, err));
+        if (n_done > first)
+            TRY(record_steps(t, n_done, err));
+        if (n_done >= t->n_steps)
+            return HLD_OK;
+        t->loss_sum += loss.total;
+        t->classification_sum += loss.classification;
+        t->n_losses++;
+        TRY(take_step(t->sets, t->checkpoint.n_sets, t->gradient_length, n_done + 1,
+                      pace_at(n_done + 1, t->n_steps), err));
     }
-    return HLD_OK;
 }
 
 /* The learning rates are left out, so that a run that diverged can go on with lower ones. */
@@ -122,14 +155,15 @@ hld_status tune(learner *l, job *j, const example_set *examples, const loss_weig
                 .job = j,
                 .examples = examples,
                 .weights = weights,
+                .n_examples = examples->list.n,
                 .batch_size = (size_t)o->batch,
                 .sets = {{l->cpu, l->tuning, l->head.n_parameters, o->head_learning_rate},
                          {l->pass.device, network->tuning, network->n_tuned, o->learning_rate}}};
-    t.steps_in_epoch = (examples->list.n + t.batch_size - 1) / t.batch_size;
+    t.steps_in_epoch = (t.n_examples + t.batch_size - 1) / t.batch_size;
     t.n_steps = t.steps_in_epoch * (size_t)o->epochs;
     t.checkpoint =
         (checkpoint){job_checkpoint(j), digest_of_run(&t, parts), t.sets, network->tuning ? 2 : 1};
-    t.order = calloc(examples->list.n, sizeof *t.order);
+    t.order = calloc(t.n_examples, sizeof *t.order);
     t.batch = calloc(t.batch_size, sizeof *t.batch);
     hld_status status = t.order && t.batch ? run(&t, err) : fail_memory(err);
     if (status != HLD_OK && t.n_saved > 0) {

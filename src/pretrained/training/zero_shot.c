@@ -16,7 +16,7 @@
 static hld_status choose_levels(training *t, hld_error *err)
 {
     const char *method = t->job->options->method, *names[MAX_LEVELS] = {method};
-    for (size_t i = 0; strcmp(method, "gltr") == 0 && i < 3; i++)
+    for (unsigned i = 0; strcmp(method, "gltr") == 0 && i < 3; i++)
         names[i] = statistic_name(STATISTIC_TOP_10 + i);
     TRY(level_list_parse(&t->levels, t->job->options->levels, names, err));
     add_level_names(&t->writer, &t->levels);
@@ -64,7 +64,8 @@ static hld_status build(training *t, corpus *c, measurements *m, hld_error *err)
         offsets[level] = fitted.intercept / (double)n - weights[level] * means[level];
     }
     TRY(add_line(t, c, m, weights, offsets, err));
-    buffer_puts(&t->summary.words, "them");
+    buffer_printf(&t->summary.words, "them, where the machine's have the %s %s",
+                  weights[0] > 0 ? "higher" : "lower", t->levels.names[0]);
     return HLD_OK;
 }
 

@@ -180,9 +180,9 @@ static size_t weigh_keys(const head_view *h, size_t first, size_t n)
 
 WIDE static void drop_rows(rows block, const head_view *h, size_t first, size_t n, size_t n_keys)
 {
-    for (size_t i = 0; h->a->dropout.rate > 0 && i < n; i++) {
+    for (size_t i = 0; h->a->drop.rate > 0 && i < n; i++) {
         dropout drop =
-            dropout_for_row(h->a->dropout, h->first_row + first + i, h->head, h->a->n_heads);
+            dropout_for_row(h->a->drop, h->first_row + first + i, h->head, h->a->n_heads);
         float *row = block.at + i * block.step;
         for (size_t j = 0; j < n_keys; j++)
             row[j] *= dropout_factor(drop, (uint32_t)j);

@@ -29,7 +29,7 @@ typedef struct {
     const uint32_t *lengths; /* [n_sequences] host */
     size_t n_sequences, n_rows, n_heads, width;
     bool causal;
-    dropout dropout;
+    dropout drop;
 
     /* DeBERTa's distances from a key to a query, or null. */
     const float *distances;  /* [n_distances][3][width] projected as tokens are */
@@ -58,6 +58,9 @@ typedef struct device_kind {
     /* Close it even where this fails. Results do not depend on the number of workers. */
     hld_status (*open)(device **out, size_t n_workers, hld_error *err);
     void (*close)(device *d);
+
+    /* Until all steps so far are done; null where each is done when it returns. */
+    void (*wait)(device *d);
 
     /* Null when out of memory. */
     float *(*allocate)(size_t n);
@@ -118,7 +121,7 @@ hld_status device_kind_named(const device_kind **out, const char *name, hld_erro
 /* Takes null. */
 void device_close(device *d);
 
-/* Whether a step has failed since the last call. */
+/* Waits, and says whether a step has failed since the last call. */
 hld_status device_check(device *d, hld_error *err);
 #endif
 

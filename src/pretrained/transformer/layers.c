@@ -3,46 +3,43 @@
 #include "base/array.h"
 #include "pretrained/dense/lanes.h"
 
-WIDE static void add_runs(float *out, const float *x, const float *y, size_t n, dropout drop)
+WIDE static void add_run(float *sums, const float *x, size_t n)
 {
-    if (x && drop.rate == 0) {
 #pragma omp simd
-        for (size_t i = 0; i < n; i++)
-            out[i] = x[i] + y[i];
-    } else if (x) {
+    for (size_t i = 0; i < n; i++)
+        sums[i] += x[i];
+}
+
+WIDE static void add_dropped(float *out, const float *x, const float *y, size_t n, dropout drop)
+{
 #pragma omp simd
-        for (size_t i = 0; i < n; i++)
-            out[i] = x[i] + y[i] * dropout_factor(drop, (uint32_t)i);
-    } else {
-#pragma omp simd
-        for (size_t i = 0; i < n; i++)
-            out[i] = y[i] * dropout_factor(drop, (uint32_t)i);
-    }
+    for (size_t i = 0; i < n; i++)
+        out[i] = (x ? x[i] : 0) + (drop.rate > 0 ? y[i] * dropout_factor(drop, (uint32_t)i) : y[i]);
 }
 
 void cpu_add(device *, float *out, const float *x, const float *y, size_t n, dropout drop)
 {
-    add_runs(out, x, y, n, drop);
+    add_dropped(out, x, y, n, drop);
 }
 
 void cpu_gather(device *, float *out, const float *table, const uint32_t *rows, size_t n_rows,
                 size_t width)
 {
-    for (size_t i = 0; i < n_rows; i++, out += width)
-        add_runs(out, out, table + rows[i] * width, width, (dropout){});
+    for (size_t i = 0; i < n_rows; i++)
+        add_run(out + i * width, table + rows[i] * width, width);
 }
 
 void cpu_scatter(device *, float *table, const float *x, const uint32_t *rows, size_t n_rows,
                  size_t width)
 {
-    for (size_t i = 0; i < n_rows; i++, x += width)
-        add_runs(table + rows[i] * width, table + rows[i] * width, x, width, (dropout){});
+    for (size_t i = 0; i < n_rows; i++)
+        add_run(table + rows[i] * width, x + i * width, width);
 }
 
 void cpu_sum_rows(device *, float *sums, const float *x, size_t n_rows, size_t width)
 {
     for (size_t i = 0; i < n_rows; i++, x += width)
-        add_runs(sums, sums, x, width, (dropout){});
+        add_run(sums, x, width);
 }
 
 /* A row's standard scores are (x - mean) * scale. */
@@ -112,15 +109,9 @@ void cpu_normalise_back(device *, float *dy, float *d_gain, float *d_bias, const
 
 WIDE static void apply_activation(float *out, const float *x, size_t n, activation kind)
 {
-    if (kind == GELU) {
 #pragma omp simd
-        for (size_t i = 0; i < n; i++)
-            out[i] = gelu(x[i]);
-    } else {
-#pragma omp simd
-        for (size_t i = 0; i < n; i++)
-            out[i] = gelu_tanh(x[i]);
-    }
+    for (size_t i = 0; i < n; i++)
+        out[i] = kind == GELU ? gelu(x[i]) : gelu_tanh(x[i]);
 }
 
 void activate_run(float *out, const float *x, size_t n, activation kind)

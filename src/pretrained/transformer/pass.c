@@ -174,7 +174,7 @@ static attention attention_in(const pass *p, size_t stage)
                    .n_heads = c->n_heads,
                    .width = c->width,
                    .causal = is_decoder(c),
-                   .dropout = dropout_at(p, stage, DROP_WEIGHTS),
+                   .drop = dropout_at(p, stage, DROP_WEIGHTS),
                    .n_distances = c->n_distances};
     if (c->n_distances > 0) {
         a.distances = p->learning ? p->traces[stage - 1].distances : t->layers[stage - 1].distances;

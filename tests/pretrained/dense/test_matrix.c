@@ -79,7 +79,7 @@ TEST(the_greatest_bytes_do_not_saturate)
     for (size_t i = 0; i < N_IN; i++)
         in[i] = i > 0 ? 1.f : 0.f;
     multiply(PRECISION_INT8, 0, 1);
-    assert_true(worst_error(1) < 0.02 * N_IN);
+    assert_true(worst_error(1) < 2);
 }
 
 /* Products that fill the sums of 16 bits, in rows that are neither scaled apart nor rotated. */
@@ -90,7 +90,7 @@ TEST(large_weights_of_one_sign_do_not_saturate_beside_small_ones)
     for (size_t i = 0; i < N_IN; i++)
         in[i] = i > 0 ? 1.f : 0.f;
     multiply(PRECISION_INT8, 0, 1);
-    assert_true(worst_error(1) < 0.02 * N_IN);
+    assert_true(worst_error(1) < 2);
 }
 
 TEST(one_huge_input_with_small_weights_does_not_drown_the_rest)

@@ -86,11 +86,12 @@ TEST(each_term_of_the_loss)
     const passage_example batch[] = {
         {.weight = 1, .machine = true}, {.weight = 1, .machine = true}, {.weight = 1}};
 
-    assert_near(find_loss(&f, batch, &(loss_weights){0, 0, 0, 1}), M_LN2, 1e-6);
-    assert_near(find_loss(&f, batch, &(loss_weights){1, 0, 0, 0.5}),
+    assert_near(find_loss(&f, batch, &(loss_weights){0, 0, 0, 1}).total, M_LN2, 1e-6);
+    assert_near(find_loss(&f, batch, &(loss_weights){1, 0, 0, 0.5}).total,
                 M_LN2 + (log(1 + exp(-2)) + log(2)) / 3, 1e-6);
-    assert_near(find_loss(&f, batch, &(loss_weights){0, 1, 0, 1}), M_LN2 + 0.25 * 0.25 / 6, 1e-6);
-    assert_near(find_loss(&f, batch, &(loss_weights){0, 0, 1, 1}), M_LN2 + 0.5 / 3, 1e-6);
+    assert_near(find_loss(&f, batch, &(loss_weights){0, 1, 0, 1}).total, M_LN2 + 0.25 * 0.25 / 6,
+                1e-6);
+    assert_near(find_loss(&f, batch, &(loss_weights){0, 0, 1, 1}).total, M_LN2 + 0.5 / 3, 1e-6);
     free(f.memory.at);
 }
 

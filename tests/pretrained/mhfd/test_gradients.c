@@ -23,7 +23,7 @@ static void add_tensor(weights_file *f, const char *name, size_t n_rows, size_t 
 {
     size_t start = f->body.n;
     for (size_t i = 0; i < n_rows * MAX(n_columns, 1); i++) {
-        float value = (float)(0.4 * random_normal(&f->random)) + !!strstr(name, "Norm.weight");
+        float value = (float)(0.4 * random_normal(&f->random) + !!strstr(name, "Norm.weight"));
         buffer_add(&f->body, &value, sizeof value);
     }
     buffer_printf(&f->header, "%c\"%s\":{\"dtype\":\"F32\",\"shape\":[%zu%s%.0zu],",
@@ -110,7 +110,7 @@ static double loss_of(learner *l)
                                      (lengths[e] + 6) / 7, 0.5f + (float)e, e % 2};
     }
     assert_ok(learner_forward(l, batch, N_EXAMPLES, (dropout){3, 0.2f}, nullptr));
-    return find_loss(&l->fusion, batch, &(loss_weights){0.7, 2, 3, 0.5});
+    return find_loss(&l->fusion, batch, &(loss_weights){0.7, 2, 3, 0.5}).total;
 }
 
 /* Along the gradient of each stretch of parameters in turn, the loss rises by its length. A wrong
@@ -143,8 +143,13 @@ static void check_gradients(bool deberta, size_t n_frozen_layers, bool whole_hea
 {
     text_model encoder = {};
     open_encoder(&encoder, deberta, n_frozen_layers);
-    learner l = {
-        .head = {WIDTH, 3, whole_head, true, whole_head}, .encoder = &encoder, .n_workers = 1};
+    learner l = {.head = {.encoder_width = WIDTH,
+                          .adapter_width = 3,
+                          .syntactic = whole_head,
+                          .statistical = true,
+                          .attends = whole_head},
+                 .encoder = &encoder,
+                 .n_workers = 1};
     head_lay_out(&l.head, nullptr);
     assert_ok(learner_open(&l, 1, nullptr));
     uint64_t random = 2;

@@ -7,7 +7,7 @@
 /* Of exactly this size, so that a sanitizer sees any access past it. */
 static float *random_floats(size_t n, double spread, uint64_t seed)
 {
-    float *numbers = malloc(n * sizeof *numbers);
+    float *numbers = calloc(n, sizeof *numbers);
     for (size_t i = 0; i < n; i++)
         numbers[i] = (float)(spread * random_normal(&seed));
     return numbers;
@@ -121,23 +121,28 @@ TEST(attention_with_scores_whose_exponentials_overflow_floats)
     check_attention(9, 2, 16, 10);
 }
 
+static double plain_product(const product *p, size_t at)
+{
+    size_t i = at / p->n, j = at % p->n;
+    double sum = 0;
+    for (size_t k = 0; k < p->k; k++)
+        sum += (double)p->a[p->a_transposed ? k * p->m + i : i * p->k + k] *
+               p->b[p->b_transposed ? j * p->k + k : k * p->n + j];
+    return sum;
+}
+
 static void check_product(product p)
 {
     float *a = random_floats(p.m * p.k, 1, 1), *b = random_floats(p.k * p.n, 1, 2);
-    float *out = random_floats(p.m * p.n, 1, 3), *before = random_floats(p.m * p.n, 1, 3);
+    size_t n_out = p.m * p.n;
+    float *out = random_floats(n_out, 1, 3), *before = random_floats(n_out, 1, 3);
     p.out = out, p.a = a, p.b = b, p.bias = p.accumulate ? nullptr : before;
     device *d;
     assert_ok(cpu_device.open(&d, 3, nullptr));
     cpu_device.multiply(d, &p);
     assert_ok(device_check(d, nullptr));
-    for (size_t at = 0; at < p.m * p.n; at += 1 + at / 50) {
-        size_t i = at / p.n, j = at % p.n;
-        double sum = before[p.accumulate ? at : j];
-        for (size_t k = 0; k < p.k; k++)
-            sum += (double)a[p.a_transposed ? k * p.m + i : i * p.k + k] *
-                   b[p.b_transposed ? j * p.k + k : k * p.n + j];
-        assert_near(out[at], sum, 5e-4);
-    }
+    for (size_t at = 0; at < n_out; at += 1 + at / 50)
+        assert_near(out[at], before[p.accumulate ? at : at % p.n] + plain_product(&p, at), 5e-4);
     device_close(d);
     free(a);
     free(b);
