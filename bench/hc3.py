@@ -85,12 +85,12 @@ def trained(options: list[str], rows: list[Row]) -> Path:
 
 
 def results(model: Path, rows: list[Row]) -> list[Row]:
-    """Each row with its score, verdict, levels and attention."""
+    """Each row with its score, levels and attention."""
     kept = model.with_suffix(f".{digest(model.stat().st_mtime, rows)}.json")
     if not kept.exists():
         found = hld_rows("detect", "--explain", CACHE, "--model", model, saved("tested", rows))
         wanted = [
-            {key: one.get(key) for key in ("score", "verdict", "levels", "attention")}
+            {key: one.get(key) for key in ("score", "levels", "attention")}
             for one in found
         ]
         corpus.write_lines(kept, [json.dumps(wanted)])
