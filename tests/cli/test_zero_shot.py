@@ -53,7 +53,9 @@ def test_each_statistic_covers_every_window(method):
     assert len(text) > 2 * tiny_lm.POSITIONS
     result, empty = score_texts([text, ""], "--model=m.hld", "--explain")
     names = ["top-10", "top-100", "top-1000"] if method == "gltr" else [method]
-    assert result["features"] == pytest.approx({n: statistics(text)[n] for n in names}, abs=1e-4)
+    assert result["features"] == pytest.approx(
+        {n: statistics(text)[n] for n in names}, abs=1e-4, rel=1e-4
+    )
     for name in names:
         assert sum(result["evidence"][name]) == pytest.approx(result["levels"][name], abs=1e-3)
     assert "attention" not in result

@@ -28,7 +28,8 @@ static double score(double *evidence, const counting *c, const uint32_t *symbols
     assert_ok(model_file_view(&file, buffer_slice(&image), "counts", nullptr));
     assert_ok(count_level.open(level, &file, "word", nullptr, nullptr));
     p.n = n ? tokens[n - 1] + 1 : 0;
-    p.sequences[c->sequence] = (sequence){n, symbols, tokens, c->n_symbols};
+    p.sequences[c->sequence] =
+        (sequence){.n = n, .symbols = symbols, .tokens = tokens, .n_symbols = c->n_symbols};
     double mean = count_level.score(level, evidence, &p);
     assert_true(count_level.score(level, nullptr, &p) == mean);
     free(level);

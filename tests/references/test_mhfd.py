@@ -18,7 +18,7 @@ from model_file import sections
 from probes import ENCODER
 from support import SYNTAX, as_lines, needs_data, run, score_texts
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.usefixtures("_with_pulled_models")]
 
 
 @pytest.fixture(scope="module")
@@ -66,6 +66,8 @@ def shapley_values(oracle, features):
     [["--method=mhfd", f"--lm={reference.DISTILGPT2}", "--freeze=4"], ["--method=encoder"]],
 )
 def test_scores_attention_and_shapley_values(rows, options):
+    for name in (ENCODER, reference.DISTILGPT2):
+        reference.pulled(name)
     train(rows[0], f"--encoder={ENCODER}", "--epochs=2", "--learning-rate=1e-4", *options)
     if "--method=mhfd" in options:
         leave_out_the_vocabulary(Path("m.hld"))

@@ -16,6 +16,8 @@ import torch_models as reference
 from random_models import ENCODERS, SIZES, V3, randomised
 from support import ESSAY
 
+pytestmark = pytest.mark.usefixtures("_with_pulled_models")
+
 LENGTHS = [1, 2, 17, 25, 128]
 
 
