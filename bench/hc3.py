@@ -89,9 +89,6 @@ def results(model: Path, rows: list[Row]) -> list[Row]:
     kept = model.with_suffix(f".{digest(model.stat().st_mtime, rows)}.json")
     if not kept.exists():
         found = hld_rows("detect", "--explain", CACHE, "--model", model, saved("tested", rows))
-        wanted = [
-            {key: one.get(key) for key in ("score", "levels", "attention")}
-            for one in found
-        ]
+        wanted = [{key: one.get(key) for key in ("score", "levels", "attention")} for one in found]
         corpus.write_lines(kept, [json.dumps(wanted)])
     return [row | result for row, result in zip(rows, json.loads(kept.read_text()), strict=True)]

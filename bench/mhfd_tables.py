@@ -38,6 +38,7 @@ ABLATIONS = {
     "Syntactic + statistical": ["--levels=syntactic,statistical"],
     "All, averaged": ["--fusion=mean"],
     "All, with attention and gates": [],
+    "The same, with --keep-lengths": ["--keep-lengths"],
 }
 ATTACKED_TEXTS = 160
 EVERY = 6  # Binoculars fits its line to every sixth pair, since it shares no cached results.

@@ -94,6 +94,8 @@ static const flag flags[] = {
     {"consistency-weight", "W", TRAIN, "mhfd: the same (0.1)"},
     {"diversity-weight", "W", TRAIN, "mhfd: the same (0.01)"},
     {"temperature", "T", TRAIN, "mhfd: of the contrastive loss (0.07)"},
+    {"keep-lengths", nullptr, TRAIN,
+     "mhfd: learn from whole texts, even if one class's are longer"},
     {"checkpoint", "FILE", TRAIN, "mhfd: where to resume from, and save to (MODEL.checkpoint)"},
     {"checkpoint-every", "S", TRAIN, "mhfd: seconds between them, beside each epoch's (300)"},
     {"syntax", "NAME|DIR", ANNOTATE, "use this spaCy pipeline, which also finds heads"},

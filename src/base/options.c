@@ -124,6 +124,7 @@ static const option known_options[] = {
     {"consistency-weight", OPTION_NUMBER, AT(consistency_weight), 0, 10},
     {"diversity-weight", OPTION_NUMBER, AT(diversity_weight), 0, 10},
     {"temperature", OPTION_NUMBER, AT(temperature), 0.03, 1e3},
+    {"keep-lengths", OPTION_SWITCH, AT(keep_lengths), 0, 0},
     {"checkpoint", OPTION_TEXT, AT(checkpoint), 0, 0},
     {"checkpoint-every", OPTION_NUMBER, AT(checkpoint_every), 0, 1e9},
 };

@@ -47,6 +47,7 @@ struct hld_options {
     const char *fusion, *checkpoint;
     double freeze, epochs, batch, learning_rate, head_learning_rate, dropout, adapter;
     double contrastive_weight, consistency_weight, diversity_weight, temperature;
+    bool keep_lengths;
     double checkpoint_every; /* Seconds. */
 
     struct owned_string *strings;

@@ -137,6 +137,21 @@ def test_frozen_layers_are_left_out_of_the_model(arguments, light, frozen):
     assert ranks_rightly(explained("m.hld", TEXTS))
 
 
+def test_length_alone_is_not_learnt(arguments):
+    def rows(seed, count):
+        """The classes have the same words, but a person writes three sentences at most."""
+        for row in made_up_rows(count, seed=seed, lean=0.5):
+            short = ".".join(row["text"].split(".")[: 1 + len(row["text"]) % 3]) + "."
+            yield row | {"text": short} if row["label"] == "human" else row
+
+    def gap(*options):
+        run(*arguments[:-1], *LIGHT, *options, "-", stdin=as_lines(rows(2, 160)))
+        scores = [r["score"] for r in explained("m.hld", [row["text"] for row in rows(3, 40)])]
+        return (sum(scores[1::2]) - sum(scores[::2])) / 20
+
+    assert gap("--keep-lengths") > 5 > 2 > abs(gap())
+
+
 def test_averaged_groups_have_equal_weights(arguments):
     run(*arguments, *LIGHT, "--fusion=mean", "--adapter=0")
     (result,) = explained("m.hld", TEXTS[:1])
@@ -208,7 +223,7 @@ def test_few_texts_set_no_threshold_on_the_human_side(light):
 
 def test_only_its_own_checkpoint_is_taken_and_no_other_file_is_lost(arguments):
     saved = killed_after_an_epoch(arguments)
-    for option in ("--seed=1", "--freeze=1", "--fusion=mean", "--temperature=1", "--epochs=4"):
+    for option in ("--seed=1", "--freeze=1", "--fusion=mean", "--temperature=1", "--keep-lengths"):
         assert "other texts or settings" in run(*arguments, *LIGHT, option, status=1).err
     more = as_lines(OTHER_ROWS)
     assert "other texts or settings" in run(*arguments, *LIGHT, "-", stdin=more, status=1).err

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/random.h"
 #include "pretrained/mhfd/semantic.h"
+#include "pretrained/training/lengths.h"
 
 /* A step holds all of its passages' states at once. Prose has under a quarter of this. */
 #define MOST_PIECES 4096
@@ -16,6 +17,8 @@ typedef struct {
 typedef struct {
     const head *head;
     const text_model *encoder;
+    const training_text *texts;
+    const size_t *limits; /* For each of those, in words; or null. */
 } gathering;
 
 static bool add_features(buffer *out, const head *h, passage *p)
@@ -34,11 +37,13 @@ static bool add_features(buffer *out, const head *h, passage *p)
     return ok;
 }
 
-static void add_passages(buffer *out, const void *context, analysis *a, training_text *)
+static void add_passages(buffer *out, const void *context, analysis *a, training_text *text)
 {
     const gathering *g = context;
     passage_pieces pieces = {.text.closes_up = true};
     bool ok = true;
+    if (g->limits)
+        select_opening(a, g->limits[text - g->texts]);
     for (passage *p; ok && (p = analysis_next(a)) != nullptr;) {
         uint32_t sentences[PASSAGE_CAPACITY];
         ok = !g->head->encoder_width || find_pieces(&pieces, g->encoder, p, nullptr) == HLD_OK;
@@ -78,12 +83,23 @@ static void balance_classes(example_set *set)
         e->weight = (float)(e->weight * (double)set->list.n / (2 * totals[e->machine]));
 }
 
+static hld_status annotate_texts(selection *chosen, training *t, corpus *c, gathering g,
+                                 hld_error *err)
+{
+    size_t *limits = calloc(c->texts.n, sizeof *limits);
+    hld_status status = limits ? match_lengths(limits, c, chosen, err) : fail_memory(err);
+    g.limits = t->job->options->keep_lengths ? nullptr : limits;
+    if (status == HLD_OK)
+        status = corpus_visit(chosen, c, t, add_passages, &g, "annotating", err);
+    free(limits);
+    return status;
+}
+
 hld_status gather_examples(example_set *set, training *t, corpus *c, uint8_t fold, const head *h,
                            const text_model *encoder, hld_error *err)
 {
     TRY(select_fold(&set->chosen, c, fold, err));
-    TRY(corpus_visit(&set->chosen, c, t, add_passages, &(gathering){h, encoder}, "annotating",
-                     err));
+    TRY(annotate_texts(&set->chosen, t, c, (gathering){h, encoder, c->texts.at, nullptr}, err));
     size_t n_too_long = 0, n_in_class[2] = {};
     for (size_t i = 0; i < set->chosen.numbers.n; i++) {
         const training_text *text = &c->texts.at[set->chosen.numbers.at[i]];

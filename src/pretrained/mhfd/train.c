@@ -128,6 +128,7 @@ static void write_levels(building *b, const loss_weights *weights)
                     {"consistency-weight", weights->consistency},
                     {"diversity-weight", weights->diversity},
                     {"temperature", weights->temperature},
+                    {"keep-lengths", o->keep_lengths},
                     {"seed", o->seed}};
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         model_writer_add_number(&t->writer, "tuning", settings[i].name, settings[i].value);

@@ -140,7 +140,7 @@ static hld_status run(tuning *t, hld_error *err)
 static uint64_t digest_of_run(const tuning *t, uint64_t parts)
 {
     const hld_options *o = t->job->options;
-    const double settings[] = {o->seed, o->epochs, o->batch, o->dropout};
+    const double settings[] = {o->seed, o->epochs, o->batch, o->dropout, o->keep_lengths};
     const uint64_t facts[] = {parts, t->examples->digest, hash_bytes(settings, sizeof settings),
                               hash_bytes(t->weights, sizeof *t->weights)};
     return hash_bytes(facts, sizeof facts);
