@@ -3,6 +3,11 @@
 #include "base/error.h"
 #include "text/sentences.h"
 
+/* Without some short ones, a network guesses at any text that is shorter than those it was given.
+ */
+#define SHORTENED_ONE_IN 3
+#define SHORTENING 4
+
 typedef struct {
     bool machine;
     size_t n_words, number;
@@ -30,10 +35,14 @@ hld_status match_lengths(size_t *limits, const corpus *c, const selection *chose
     }
     qsort(texts, n, sizeof *texts, by_class_and_length);
     const sized_text *of_class[] = {texts, texts + counts[0]};
-    for (size_t own = 0; own < 2; own++)
-        for (size_t i = 0; i < counts[own]; i++)
-            limits[of_class[own][i].number] =
-                of_class[!own][i * counts[!own] / counts[own]].n_words;
+    for (size_t own = 0; own < 2; own++) {
+        for (size_t i = 0; i < counts[own]; i++) {
+            const sized_text *text = &of_class[own][i];
+            const sized_text *other = &of_class[!own][i * counts[!own] / counts[own]];
+            limits[text->number] =
+                MIN(text->n_words, other->n_words) / (i % SHORTENED_ONE_IN ? 1 : SHORTENING);
+        }
+    }
     free(texts);
     return HLD_OK;
 }

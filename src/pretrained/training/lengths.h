@@ -5,8 +5,8 @@
 
 #include "pretrained/training/corpus.h"
 
-/* For each text chosen, the words of the one at its quantile in the other class. The selection has
- * both classes. limits: [c->texts.n] */
+/* For each text chosen, its words or those of the one at its quantile in the other class, whichever
+ * are fewer; and for some, far fewer. The selection has both classes. limits: [c->texts.n] */
 hld_status match_lengths(size_t *limits, const corpus *c, const selection *chosen, hld_error *err);
 
 /* Keeps the analysis to the opening sentences that come nearest to so many words; one at least. */
