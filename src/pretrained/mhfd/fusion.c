@@ -131,7 +131,7 @@ void fusion_back(device *d, fusion *f, bool learning)
     if (h->attends)
         weigh_groups_back(d, f, to_gradient);
     d->kind->activate_back(d, d_groups, f->projected, h->n_groups * block);
-    for (size_t g = 0; g < h->n_groups; g++) {
+    for (size_t g = 0; g < MIN(h->n_groups, N_GROUPS); g++) { /* The bound is for the analyser. */
         const head_group *group = &h->groups[g];
         back_through(d, features_in(f->d_inputs, f, group, 0), &group->project, to_gradient,
                      d_groups + g * block, features_in(f->inputs, f, group, 0), f->n);
