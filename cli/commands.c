@@ -104,7 +104,6 @@ static const flag flags[] = {
     {"encoder", "NAME|DIR", SCORING, "the same for its encoder"},
     {"lm", "NAME|DIR", SCORING, "the same for its language model"},
     {"observer", "NAME|DIR", SCORING, "the same for the second one, in Binoculars"},
-    {"device", "NAME", SCORING | TRAIN, "where transformers run: cpu, or cuda for a GPU (cpu)"},
     {"cache-size", "GB", TRAIN | EVAL, "of pretrained parts' annotations kept on disk (4)"},
     {"cache-size", "GB", DETECT | CALIBRATE, "of pretrained parts' annotations kept on disk (0)"},
     {"label-field", "NAME", TRAIN | EVAL | CALIBRATE, "the field that holds the label (label)"},

@@ -76,7 +76,7 @@ typedef struct hld_model hld_model; /* Read-only once open; share it freely. */
 
 /* Opens a shipped model by name ("en-fast"), a model file by path, or with NULL the default.
  * The file is mapped: replace it by renaming, never by writing into it. A model with pretrained
- * parts reads the options "syntax", "encoder", "lm", "observer", "device" and "cache-size". */
+ * parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size". */
 HLD_API hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
                                   hld_error *err);
 HLD_API void hld_model_close(hld_model *model);

@@ -60,8 +60,8 @@ PREDICTION = np.dtype(
 class Transformer:
     """A pretrained folder in probe_transformer. `seconds` has the last call's times."""
 
-    def __init__(self, folder: Path, precision: str = "fp32", device: str = "cpu") -> None:
-        self.command = [str(FOLDER / "probe_transformer"), str(folder), precision, device]
+    def __init__(self, folder: Path, precision: str = "fp32") -> None:
+        self.command = [str(FOLDER / "probe_transformer"), str(folder), precision]
         self.seconds: list[float] = []
 
     def _run(self, ids: Ids, more: bytes, *task: object) -> bytes:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 StrPath = str | os.PathLike[str]
-SETTINGS = ("fpr", "threads", "ignore_text", "syntax", "encoder", "lm", "observer", "device")
+SETTINGS = ("fpr", "threads", "ignore_text", "syntax", "encoder", "lm", "observer")
 
 
 class _ArrowArray(Protocol):
@@ -87,7 +87,6 @@ class Detector:
         threads: How many to use for each call on many texts, or 0 for every core.
         ignore_text: A prompt or template. What matches it is left out of the score.
         syntax, encoder, lm, observer: Where the model's pretrained parts are, if they have moved.
-        device: Where its transformers run: "cpu", the default, or "cuda".
     """
 
     def __init__(
@@ -101,11 +100,10 @@ class Detector:
         encoder: StrPath | None = None,
         lm: StrPath | None = None,
         observer: StrPath | None = None,
-        device: str | None = None,
     ) -> None:
         self._source = model if isinstance(model, bytes) else _pinned(model, os.path.isfile)
         parts = (_pinned(part, os.path.isdir) for part in (syntax, encoder, lm, observer))
-        values = fpr, threads, ignore_text, *parts, device
+        values = fpr, threads, ignore_text, *parts
         self._settings: dict[str, Any] = {
             name: value for name, value in zip(SETTINGS, values, strict=True) if value is not None
         }

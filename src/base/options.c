@@ -86,7 +86,6 @@ static const option known_options[] = {
     {"encoder", OPTION_TEXT, AT(encoder), 0, 0},
     {"lm", OPTION_TEXT, AT(lm), 0, 0},
     {"observer", OPTION_TEXT, AT(observer), 0, 0},
-    {"device", OPTION_TEXT, AT(device), 0, 0},
     {"precision", OPTION_TEXT, AT(precision), 0, 0},
     {"cache-size", OPTION_NUMBER, AT(cache_size), 0, 1e6},
     {"method", OPTION_TEXT, AT(method), 0, 0},
@@ -196,8 +195,6 @@ hld_status hld_options_set(hld_options *options, const char *name, const char *v
         void *member = (char *)options + o->offset;
         if (!value || !*value)
             return fail(err, HLD_ERR_ARGUMENT, "--%s needs a value", name);
-        if (o->offset == AT(device) && strcmp(value, "cpu") != 0 && strcmp(value, "cuda") != 0)
-            return fail(err, HLD_ERR_ARGUMENT, "--device takes cpu or cuda, not \"%s\"", value);
         if (o->type == OPTION_TEXT)
             return set_text(member, options, value, err);
         if (o->type == OPTION_SWITCH)

@@ -30,7 +30,7 @@ struct hld_options {
     const char *level, *format, *output, *by, *report, *keep, *drop;
 
     /* Pretrained parts */
-    const char *syntax, *encoder, *lm, *observer, *precision, *device;
+    const char *syntax, *encoder, *lm, *observer, *precision;
     double cache_size; /* In gigabytes. */
 
     /* Training */

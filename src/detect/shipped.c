@@ -51,27 +51,20 @@ hld_status open_named_model(model_file *file, const char *name, hld_error *err)
     return model_file_open(file, name, err);
 }
 
-/* The libraries share structs, so they must be of one release. */
-hld_status library_export(const void **out, const char *file, const char *name, const char *remedy,
-                          hld_error *err)
+/* The two libraries share structs, so they must be of one release. */
+hld_status pretrained_export(const void **out, const char *name, hld_error *err)
 {
     char path[PATH_MAX];
-    if (!beside_library(path, ".", file, ".so.0") || access(path, F_OK) != 0)
-        return fail(err, HLD_ERR_IO, "this needs %s, which is not beside libhld; %s", file, remedy);
+    if (!beside_library(path, ".", "libhld-pretrained", ".so.0") || access(path, F_OK) != 0)
+        return fail(err, HLD_ERR_IO,
+                    "this needs libhld-pretrained, which is not beside libhld; build hld again "
+                    "where oneDNN, XGBoost, libcurl, OpenSSL, PCRE2 and msgpack-c are installed");
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return fail(err, HLD_ERR_IO, "%s; install what is missing, or build hld again", dlerror());
-    const char *version = dlsym(library, "hld_version_built");
+    const char *version = dlsym(library, "hld_pretrained_version");
     *out = dlsym(library, name);
     if (!*out || !version || strcmp(version, HLD_VERSION) != 0)
         return fail(err, HLD_ERR_VERSION, "%s is from another release; reinstall hld", path);
     return HLD_OK;
-}
-
-hld_status pretrained_export(const void **out, const char *name, hld_error *err)
-{
-    return library_export(out, "libhld-pretrained", name,
-                          "build hld again where oneDNN, XGBoost, libcurl, OpenSSL, PCRE2 and "
-                          "msgpack-c are installed",
-                          err);
 }

@@ -14,8 +14,4 @@ bool is_shipped_model(const char *name);
 /* What libhld-pretrained exports under that name. Loads it from beside libhld, for good. */
 hld_status pretrained_export(const void **out, const char *name, hld_error *err);
 
-/* The same for any library beside libhld. `remedy` says what to do where it is missing. */
-hld_status library_export(const void **out, const char *file, const char *name, const char *remedy,
-                          hld_error *err);
-
 #endif

@@ -8,7 +8,7 @@
 #include "pretrained/spacy/conllu.h"
 #include "pretrained/training/zero_shot.h"
 
-HLD_API const char hld_version_built[] = HLD_VERSION;
+HLD_API const char hld_pretrained_version[] = HLD_VERSION;
 
 HLD_API const annotator_kind *const hld_pretrained_annotators[] = {
     &encoder_annotator, &syntax_annotator, &lm_annotator, &fusion_annotator, nullptr};

@@ -240,7 +240,6 @@ def test_only_its_own_checkpoint_is_taken_and_no_other_file_is_lost(arguments):
         ("--fusion=sum", "attention or mean"),
         ("--levels=word", "semantic,syntactic,statistical"),
         ("--epochs=0", "from 1"),
-        ("--device=abacus", "--device takes"),
     ],
 )
 def test_wrong_calls(arguments, option, reason):

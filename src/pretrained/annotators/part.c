@@ -98,9 +98,9 @@ cache_key part_cache_key(const pretrained_part *part, const char *what, slice in
 {
     if (!part->cache)
         return (cache_key){};
-    const uint64_t recipe[] = {CACHE_VERSION, hash_bytes(what, strlen(what)),
-                               part->digest,  part->next ? part->next->digest : 0,
-                               part->on_gpu,  (uint64_t)precision_variant(part->precision)};
+    const uint64_t recipe[] = {CACHE_VERSION, hash_bytes(what, strlen(what)), part->digest,
+                               part->next ? part->next->digest : 0,
+                               (uint64_t)precision_variant(part->precision)};
     return cache_key_of((slice){(const char *)recipe, sizeof recipe}, input);
 }
 

@@ -15,7 +15,6 @@ typedef struct pretrained_part {
     matrix_precision precision;
     uint64_t digest;
     disk_cache *cache;
-    bool on_gpu;
     const struct pretrained_part *next; /* A second one that the annotator runs, or null. */
 } pretrained_part;
 

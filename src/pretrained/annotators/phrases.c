@@ -15,9 +15,8 @@
 /* Fewer than this are quicker to embed than to look for on disk. */
 #define WORTH_A_FILE 16
 
-/* Subwords at a time. A processor's cache holds the fewer; a GPU needs the more to be busy. */
-#define CPU_BATCH_ROWS 252
-#define GPU_BATCH_ROWS 8192
+/* Subwords at a time, so that their states stay in the core's own cache. */
+#define BATCH_ROWS 252
 
 /* The embedding's bytes follow. */
 typedef struct {
@@ -103,7 +102,6 @@ hld_status pool_phrases(phrase_embedder *e, const transformer *network, const ph
                         hld_error *err)
 {
     size_t n = phrases->lengths.n, width = network->config.width;
-    size_t most_rows = network->kind->has_own_memory ? GPU_BATCH_ROWS : CPU_BATCH_ROWS;
     if (!array_resize(&e->vectors, n * width))
         return fail_memory(err);
     e->pass.model = network;
@@ -112,7 +110,7 @@ hld_status pool_phrases(phrase_embedder *e, const transformer *network, const ph
         do
             batch.n_rows += batch.lengths[batch.n_sequences++];
         while (done + batch.n_sequences < n &&
-               batch.n_rows + batch.lengths[batch.n_sequences] <= most_rows);
+               batch.n_rows + batch.lengths[batch.n_sequences] <= BATCH_ROWS);
         if (!array_reserve(&e->states, batch.n_rows * width))
             return fail_memory(err);
         TRY(pass_start(&e->pass, batch, err));

@@ -9,8 +9,7 @@ hld_status text_model_open(text_model *m, const model_file *file, const char *na
     TRY(part_find(&m->part, file, name, moved_to, options, err));
     const char *folder = buffer_string(&m->part.folder);
     if (request) {
-        TRY(device_kind_named(&request->kind, options->device, err));
-        m->part.on_gpu = request->kind->has_own_memory;
+        request->kind = &cpu_device;
         request->precision = m->part.precision;
         TRY(transformer_open(&m->network, folder, request, err));
     }

@@ -1,6 +1,6 @@
-/* The steps that a network is made of, on the processor or on a GPU. The passes over a network are
- * written once, against this table. Rows are tokens. Pointers are to the device's memory, but for
- * those marked "host". CUDA C++ includes this too. */
+/* The steps that a network is made of. The passes over a network are written once, against this
+ * table, and do not read a device's memory themselves. Rows are tokens. Pointers are to that
+ * memory, but for those marked "host". */
 #ifndef HLD_PRETRAINED_TRANSFORMER_DEVICE_H
 #define HLD_PRETRAINED_TRANSFORMER_DEVICE_H
 
@@ -52,21 +52,15 @@ typedef struct {
 } device;
 
 typedef struct device_kind {
-    const char *name;
-    bool has_own_memory;
-
     /* Close it even where this fails. Results do not depend on the number of workers. */
     hld_status (*open)(device **out, size_t n_workers, hld_error *err);
     void (*close)(device *d);
-
-    /* Until all steps so far are done; null where each is done when it returns. */
-    void (*wait)(device *d);
 
     /* Null when out of memory. */
     float *(*allocate)(size_t n);
     void (*release)(float *memory);
 
-    /* Either side may be the host's. Waits for all steps before it. */
+    /* Either side may be the host's. */
     void (*copy)(device *d, float *to, const float *from, size_t n);
     void (*clear)(device *d, float *x, size_t n);
 
@@ -112,17 +106,12 @@ typedef struct device_kind {
     void (*adamw)(device *d, float *state, size_t n, const adamw_step *step);
 } device_kind;
 
-#ifndef __cplusplus
 extern const device_kind cpu_device;
-
-/* By the option "device", which may be null. */
-hld_status device_kind_named(const device_kind **out, const char *name, hld_error *err);
 
 /* Takes null. */
 void device_close(device *d);
 
-/* Waits, and says whether a step has failed since the last call. */
+/* Whether a step has failed since the last call. */
 hld_status device_check(device *d, hld_error *err);
-#endif
 
 #endif

@@ -1,4 +1,4 @@
-/* What is done to one number at a time, on every device. CUDA C++ includes this too. */
+/* What is done to one number at a time. */
 #ifndef HLD_PRETRAINED_TRANSFORMER_FORMULAS_H
 #define HLD_PRETRAINED_TRANSFORMER_FORMULAS_H
 
@@ -6,17 +6,11 @@
 #include <stdint.h>
 #include <string.h>
 
-#ifdef __CUDACC__
-#define FORMULA __device__ static inline
-#define UNROLLED _Pragma("unroll")
-#else
-#define FORMULA [[gnu::always_inline]] static inline
-#define UNROLLED _Pragma("GCC unroll 16")
-#endif
+#include "pretrained/dense/lanes.h"
 
 /* For x <= 0, to 3e-6 of itself: a power of two, times Taylor's series for what is left. It stops
  * falling at 4e-18, since products of smaller numbers are slow on many processors. */
-FORMULA float exp_negative(float x)
+INLINE float exp_negative(float x)
 {
     x = x < -40.0f ? -40.0f : x;
     float shifted = x * (float)M_LOG2E + 0x1.8p23f, power;
@@ -28,7 +22,7 @@ FORMULA float exp_negative(float x)
     return power * (1 + r * (1 + r * (1.f / 2 + r * (1.f / 6 + r * (1.f / 24 + r / 120)))));
 }
 
-FORMULA float logistic(float x)
+INLINE float logistic(float x)
 {
     float small = exp_negative(-fabsf(x));
     return (x < 0 ? small : 1) / (1 + small);
@@ -38,7 +32,7 @@ FORMULA float logistic(float x)
 
 /* The normal distribution function: 1/2 + x * P(2 x^2 / limit^2 - 1) within the limit, by least
  * squares, and level beyond. */
-FORMULA float phi(float x)
+INLINE float phi(float x)
 {
     const float p[] = {0.00170907087f, -0.00408454984f, 0.00415776717f, -0.00659582205f,
                        0.0139896637f,  -0.0219895132f,  0.0302465782f,  -0.0404960401f,
@@ -46,7 +40,7 @@ FORMULA float phi(float x)
     x = x < -PHI_LIMIT ? -PHI_LIMIT : x;
     x = x > PHI_LIMIT ? PHI_LIMIT : x;
     float t = x * x * (2 / (PHI_LIMIT * PHI_LIMIT)) - 1, sum = p[0];
-    UNROLLED
+#pragma GCC unroll 16
     for (size_t power = 1; power < sizeof p / sizeof *p; power++)
         sum = sum * t + p[power];
     return x * sum + 0.5f;
@@ -58,29 +52,29 @@ typedef enum {
 } activation;
 
 /* To within 2e-5. */
-FORMULA float gelu(float x)
+INLINE float gelu(float x)
 {
     return (x < -PHI_LIMIT ? -PHI_LIMIT : x) * phi(x);
 }
 
-FORMULA float gelu_slope(float x)
+INLINE float gelu_slope(float x)
 {
     return phi(x) + x * exp_negative(-x * x / 2) * (float)(M_2_SQRTPI * M_SQRT1_2 / 2);
 }
 
-FORMULA float gelu_tanh(float x)
+INLINE float gelu_tanh(float x)
 {
     return x * logistic((float)(M_2_SQRTPI * M_SQRT2) * (x + 0.044715f * x * x * x));
 }
 
-/* Which numbers are dropped follows from the key and their places, so no mask is stored, and every
- * device drops the same ones. A zeroed one drops none. */
+/* Which numbers are dropped follows from the key and their places, so no mask is stored. A zeroed
+ * one drops none. */
 typedef struct {
     uint32_t key;
     float rate;
 } dropout;
 
-FORMULA uint32_t scramble(uint32_t key, uint32_t place)
+INLINE uint32_t scramble(uint32_t key, uint32_t place)
 {
     uint32_t bits = place * 0x9E3779B1u ^ key;
     bits = (bits ^ bits >> 16) * 0x85EBCA6Bu;
@@ -88,21 +82,21 @@ FORMULA uint32_t scramble(uint32_t key, uint32_t place)
 }
 
 /* 0, or what makes up for the numbers dropped. */
-FORMULA float dropout_factor(dropout drop, uint32_t place)
+INLINE float dropout_factor(dropout drop, uint32_t place)
 {
     int32_t draw = (int32_t)(scramble(drop.key, place) >> 8);
     return draw < (int32_t)(drop.rate * 0x1p24f) ? 0 : 1 / (1 - drop.rate);
 }
 
 /* For one query of one head. */
-FORMULA dropout dropout_for_row(dropout drop, size_t row, size_t head, size_t n_heads)
+INLINE dropout dropout_for_row(dropout drop, size_t row, size_t head, size_t n_heads)
 {
     drop.key = scramble(drop.key, (uint32_t)(row * n_heads + head));
     return drop;
 }
 
 /* DeBERTa's score is a sum of three products. */
-FORMULA float attention_scale(size_t head_width, bool with_distances)
+INLINE float attention_scale(size_t head_width, bool with_distances)
 {
     return 1 / sqrtf((float)(head_width * (with_distances ? 3 : 1)));
 }
@@ -118,7 +112,7 @@ typedef struct {
 } adamw_step;
 
 /* Loshchilov and Hutter's, as PyTorch has it. state: [4][n] */
-FORMULA void adamw_update(float *state, size_t n, size_t i, adamw_step step)
+INLINE void adamw_update(float *state, size_t n, size_t i, adamw_step step)
 {
     float gradient = state[n + i] * step.gradient_scale;
     float first = state[2 * n + i], second = state[3 * n + i];

@@ -47,7 +47,7 @@ static size_t count_parameters(const transformer_config *c, size_t first_stage, 
 static hld_status keep(float **out, transformer *t, size_t n, hld_error *err)
 {
     if (!array_reserve(&t->owned, t->owned.n + 1) || !(*out = t->kind->allocate(n)))
-        return fail(err, HLD_ERR_MEMORY, "out of memory on the device %s", t->kind->name);
+        return fail_memory(err);
     t->owned.at[t->owned.n++] = *out;
     return HLD_OK;
 }
@@ -123,7 +123,7 @@ static hld_status load_embedding_to_tune(loading *l, hld_error *err)
     return HLD_OK;
 }
 
-/* The processor reads the tables where they are mapped. */
+/* The tables are read where they are mapped. */
 static hld_status load_fixed_embedding(loading *l, hld_error *err)
 {
     transformer *t = l->t;
@@ -135,8 +135,6 @@ static hld_status load_fixed_embedding(loading *l, hld_error *err)
         *e = deal_embedding(&l->tuned, c);
     if (is_decoder(c))
         TRY(fix_vocabulary(l, err));
-    for (size_t i = 0; t->kind->has_own_memory && i < N_TABLES; i++)
-        TRY(move(&e->tables[i], l, c->table_rows[i] * c->width, err));
     TRY(move_norm(&e->norm, l, err));
     if (c->n_distances == 0)
         return HLD_OK;

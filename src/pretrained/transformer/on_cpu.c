@@ -263,8 +263,7 @@ static void attend_back(device *d, float *d_projected, float *d_distances, const
         d, (over_heads){.attention = a, .out = d_projected, .d_distances = d_distances, .dy = dy});
 }
 
-const device_kind cpu_device = {.name = "cpu",
-                                .open = open_cpu,
+const device_kind cpu_device = {.open = open_cpu,
                                 .close = close_cpu,
                                 .allocate = allocate,
                                 .release = release,

@@ -73,9 +73,8 @@ static hld_status start(pass *p, sequences batch, hld_error *err)
             p->memory_size = 0;
     }
     if (!p->memory || !array_resize(&p->rows, batch.n_rows))
-        return fail(err, HLD_ERR_MEMORY,
-                    "out of memory on the device %s, for %zu subwords at once%s", kind->name,
-                    batch.n_rows, p->learning ? "; lower --batch or raise --freeze" : "");
+        return fail(err, HLD_ERR_MEMORY, "out of memory for %zu subwords at once%s", batch.n_rows,
+                    p->learning ? "; lower --batch or raise --freeze" : "");
     lay_out(p, &(float_dealer){.at = p->memory});
     p->hidden = p->start;
     return HLD_OK;

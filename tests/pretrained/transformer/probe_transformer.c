@@ -1,4 +1,4 @@
-/* probe_transformer FOLDER PRECISION DEVICE TASK [FROZEN_LAYERS STEPS DROPOUT]
+/* probe_transformer FOLDER PRECISION TASK [FROZEN_LAYERS STEPS DROPOUT]
  *
  * Standard input is uint32s: the number of sequences, their lengths, and their ids. The tasks:
  *   states   writes the last hidden states, of one sequence at a time
@@ -112,15 +112,15 @@ int main(int argc, char **argv)
     transformer model = {};
     probe p = {.pass.model = &model};
     buffer input = {};
-    transformer_request request = {.to_tune = argc == 8};
+    transformer_request request = {.kind = &cpu_device, .to_tune = argc == 7};
     if (request.to_tune) {
-        request.n_frozen_layers = strtoul(argv[5], nullptr, 10);
-        p.n_steps = strtoul(argv[6], nullptr, 10);
-        p.dropout = strtof(argv[7], nullptr);
+        request.n_frozen_layers = strtoul(argv[4], nullptr, 10);
+        p.n_steps = strtoul(argv[5], nullptr, 10);
+        p.dropout = strtof(argv[6], nullptr);
     }
-    request.decoder = argc == 5 && strcmp(argv[4], "predict") == 0;
-    bool failed = argc < 5 || precision_from_name(&request.precision, argv[2], &err) ||
-                  device_kind_named(&request.kind, argv[3], &err) ||
+    request.decoder = argc == 4 && strcmp(argv[3], "predict") == 0;
+    bool failed = argc < 4 || precision_from_name(&request.precision, argv[2], &err) ||
+
                   transformer_open(&model, argv[1], &request, &err) || run(&p, &input, &err);
     if (failed)
         fprintf(stderr, "%s\n", err.message);
