@@ -219,6 +219,14 @@ double score_passage(double *parts, double *evidence, const hld_model *model, pa
     return combine_levels(parts, evidence, model, features, p->n, stride);
 }
 
+bool model_has_pretrained_parts(const hld_model *model)
+{
+    for (size_t i = 0; i < model->annotators.n; i++)
+        if (model->annotators.at[i].kind->annotate_text)
+            return true;
+    return false;
+}
+
 const char *hld_model_id(const hld_model *model)
 {
     return model->id;

@@ -46,6 +46,9 @@ double combine_levels(double *parts, double *evidence, const hld_model *model,
 double score_passage(double *parts, double *evidence, const hld_model *model, passage *p,
                      size_t stride);
 
+/* Then a text takes a thousand times as long. */
+bool model_has_pretrained_parts(const hld_model *model);
+
 /* Names in a model are letters, digits, "-", "_" and ".", so that any output can hold them. */
 bool is_plain_name(slice name, size_t max_length);
 

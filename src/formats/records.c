@@ -281,12 +281,12 @@ static void read_more(record_batch *batch, record_reader *r)
     f->ended |= fault->code != HLD_OK;
 }
 
-hld_status read_records(record_batch *batch, record_reader *r, hld_error *err)
+hld_status read_records(record_batch *batch, record_reader *r, bool just_one, hld_error *err)
 {
     file_state *f = &r->file;
     batch->bytes.n = batch->records.n = 0;
     r->path_in_batch = SIZE_MAX;
-    while (batch->records.n < BATCH_RECORDS) {
+    while (batch->records.n < (just_one ? 1 : BATCH_RECORDS)) {
         if (batch->bytes.failed || !buffer_room(&r->pending, 0))
             return fail_memory(err);
         if (!f->input.stream) {

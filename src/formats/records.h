@@ -42,6 +42,6 @@ void record_reader_free(record_reader *reader);
 
 /* Replaces the batch with the next one, which is empty only at the end. It does not wait for a
  * pipe while it has records to hand over. Faults in the inputs become records, not errors. */
-hld_status read_records(record_batch *batch, record_reader *reader, hld_error *err);
+hld_status read_records(record_batch *batch, record_reader *reader, bool just_one, hld_error *err);
 
 #endif

@@ -104,8 +104,11 @@ static hld_status check_count(size_t n_texts, double fpr, hld_error *err)
 static hld_status refit(model_writer *writer, calibrating *c, const hld_model *model,
                         hld_error *err)
 {
-    const document_handler handler = {
-        .stage = "scoring", .context = c, .process = score_document, .collect = collect};
+    const document_handler handler = {.stage = "scoring",
+                                      .slow = model_has_pretrained_parts(model),
+                                      .context = c,
+                                      .process = score_document,
+                                      .collect = collect};
     TRY(for_each_document(c->job, &handler, err));
     size_t n_not_human = c->n_not_human, n_not_assessed = c->n_not_assessed;
     if (c->n_repeats + n_not_human + n_not_assessed > 0)

@@ -206,6 +206,7 @@ static hld_status detect(job *j, const hld_model *model, hld_error *err)
     const document_handler handler = {.stage = "scoring",
                                       .context = &d,
                                       .digests = d.reporting,
+                                      .slow = model_has_pretrained_parts(model),
                                       .process = score_document,
                                       .process_fault = report_fault,
                                       .collect = d.reporting ? collect_with_report : nullptr};

@@ -34,7 +34,7 @@ typedef struct {
 static hld_status read_batch(void *context, size_t index, bool *ended, hld_error *err)
 {
     run *r = context;
-    TRY(read_records(&r->slots[index].batch, r->reader, err));
+    TRY(read_records(&r->slots[index].batch, r->reader, r->handler->slow, err));
     *ended = r->slots[index].batch.records.n == 0;
     return HLD_OK;
 }
@@ -164,7 +164,7 @@ hld_status read_ignored_text(buffer *out, const hld_options *options, hld_error 
     record_batch batch = {};
     document doc = {.text_field = options->text_field, .id_field = options->id_field};
     hld_error cause;
-    hld_status status = reader ? read_records(&batch, reader, &cause) : fail_memory(&cause);
+    hld_status status = reader ? read_records(&batch, reader, false, &cause) : fail_memory(&cause);
     while (status == HLD_OK && batch.records.n > 0) {
         for (size_t i = 0; status == HLD_OK && i < batch.records.n; i++) {
             status = document_load(&doc, &batch, &batch.records.at[i], &cause);
@@ -173,7 +173,7 @@ hld_status read_ignored_text(buffer *out, const hld_options *options, hld_error 
             buffer_puts(out, "\n\n");
         }
         if (status == HLD_OK)
-            status = read_records(&batch, reader, &cause);
+            status = read_records(&batch, reader, false, &cause);
     }
     document_free(&doc);
     record_batch_free(&batch);

@@ -9,6 +9,7 @@ typedef struct {
     const char *stage;
     void *context;
     bool digests; /* Whether to fill each document's `sha256`. */
+    bool slow;    /* Whether a document takes so long that workers should take one at a time. */
 
     /* Appends to `out` what comes of one document. HLD_ERR_INPUT makes the document unreadable,
      * and drops what was appended; any other error ends the job. */

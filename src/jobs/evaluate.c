@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/string_set.h"
+#include "detect/model.h"
 #include "jobs/documents.h"
 #include "jobs/labels.h"
 #include "jobs/scorers.h"
@@ -196,8 +197,11 @@ static hld_status score_and_measure(evaluation *e, hld_error *err)
     output_format format;
     TRY(job_format(&format, j, FORMAT_CSV, err));
     TRY(read_fields(e, j->options->by, err));
-    const document_handler handler = {
-        .stage = "scoring", .context = e, .process = score_document, .collect = collect};
+    const document_handler handler = {.stage = "scoring",
+                                      .slow = model_has_pretrained_parts(e->scorers.model),
+                                      .context = e,
+                                      .process = score_document,
+                                      .collect = collect};
     TRY(for_each_document(j, &handler, err));
     if (e->rows.n == 0)
         return fail(err, HLD_ERR_INPUT, "there are no labelled texts to evaluate");
