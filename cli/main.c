@@ -17,12 +17,15 @@ enum {
     EXIT_PIPE_CLOSED = 128 + SIGPIPE /* As a shell reports it where the signal is not ignored. */
 };
 
+#define DEEP_MODEL "en-deep"
+
 typedef struct {
     const command *command;
     hld_options *options;
     const char **operands;
     size_t n_operands;
     const char *model, *output, *colour;
+    bool deep, cascade, names_encoder;
     server_arguments for_server;
     bool quiet, help;
 } call;
@@ -37,10 +40,22 @@ static hld_status complain(hld_error *err, hld_status code, const char *format, 
     return err->code = code;
 }
 
+static bool pass_to_server(server_arguments *arguments, const char *name, const char *value)
+{
+    if (strcmp(name, "deep") != 0)
+        return add_server_argument(arguments, name, value);
+    return add_server_argument(arguments, "model", DEEP_MODEL) &&
+           add_server_argument(arguments, "model", "en-fast");
+}
+
 static hld_status take_flag(call *c, const char *name, const char *value, hld_error *err)
 {
+    c->deep |= strcmp(name, "deep") == 0;
+    c->cascade |= strcmp(name, "cascade") == 0;
+    c->names_encoder |= strcmp(name, "encoder") == 0;
+    c->quiet |= strcmp(name, "quiet") == 0;
     if (c->command->id == SERVE)
-        return add_server_argument(&c->for_server, name, value)
+        return pass_to_server(&c->for_server, name, value)
                    ? HLD_OK
                    : complain(err, HLD_ERR_ARGUMENT, "too many options");
     if (strcmp(name, "output") == 0)
@@ -49,9 +64,7 @@ static hld_status take_flag(call *c, const char *name, const char *value, hld_er
         c->model = value;
     else if (strcmp(name, "colour") == 0 || strcmp(name, "color") == 0)
         c->colour = value;
-    else if (strcmp(name, "quiet") == 0)
-        c->quiet = true;
-    else
+    else if (strcmp(name, "quiet") != 0 && strcmp(name, "deep") != 0)
         return hld_options_set(c->options, name, value, err);
     return HLD_OK;
 }
@@ -143,6 +156,39 @@ static hld_status settle_operands(call *c, hld_error *err)
     return HLD_OK;
 }
 
+static hld_status settle_model(call *c, hld_error *err)
+{
+    if (c->deep && c->model)
+        return complain(err, HLD_ERR_ARGUMENT,
+                        "--deep means --model " DEEP_MODEL ", so give only one");
+    if (c->deep || (c->cascade && !c->model))
+        c->model = DEEP_MODEL;
+    return HLD_OK;
+}
+
+/* The shipped deep model fetches its encoder on first use. No other model is trusted to. */
+static hld_status open_model(hld_model **out, const call *c, hld_error *err)
+{
+    hld_status status = hld_model_open(c->model, c->options, out, err);
+    if (status != HLD_ERR_MODEL || !c->model || strcmp(c->model, DEEP_MODEL) != 0 ||
+        c->names_encoder)
+        return status;
+    console screen;
+    hld_job job = {.inputs = &c->model, .n_inputs = 1, .sink = console_open(&screen, c->quiet)};
+    job.sink.write = nullptr;
+    if (job.sink.note)
+        job.sink.note(&screen,
+                      DEEP_MODEL " needs its pretrained encoder, which is fetched once (90 MB)");
+    status = hld_pull(&job, err);
+    console_clear_bar(&screen);
+    if (status == HLD_OK && job.unreadable > 0)
+        return complain(err, HLD_ERR_IO,
+                        DEEP_MODEL " lacks its encoder; run `hld pull " DEEP_MODEL "` on a "
+                                   "computer that is online, copy the folder that it prints, and "
+                                   "name that with --encoder");
+    return status != HLD_OK ? status : hld_model_open(c->model, c->options, out, err);
+}
+
 static int exit_status_of(hld_status status)
 {
     return status == HLD_ERR_ARGUMENT ? EXIT_USAGE : status != HLD_OK;
@@ -151,10 +197,15 @@ static int exit_status_of(hld_status status)
 static int run(const call *c, hld_error *err)
 {
     hld_model *model = nullptr;
-    if (c->command->id == SERVE)
-        return exit_status_of(become_server(&c->for_server, err));
-    if (c->command->run && hld_model_open(c->model, c->options, &model, err) != HLD_OK)
+    bool serves = c->command->id == SERVE;
+    if ((serves ? c->deep && !c->names_encoder : c->command->run != nullptr) &&
+        open_model(&model, c, err) != HLD_OK)
         return EXIT_USAGE;
+    err->code = HLD_OK;
+    if (serves) {
+        hld_model_close(model);
+        return exit_status_of(become_server(&c->for_server, err));
+    }
     console screen;
     hld_job job = {.inputs = c->operands,
                    .n_inputs = c->n_operands,
@@ -193,7 +244,8 @@ static int dispatch(char **arguments, hld_error *err)
     int exit_status = EXIT_SUCCESS;
     if (hld_options_new(&c.options, err) || preset_cache(&c, err) ||
         parse(&c, arguments + 1, err) ||
-        (!c.help && (choose_colour(&c, err) || choose_width(&c, err) || settle_operands(&c, err))))
+        (!c.help && (choose_colour(&c, err) || choose_width(&c, err) || settle_operands(&c, err) ||
+                     settle_model(&c, err))))
         exit_status = exit_status_of(err->code);
     else if (c.help)
         print_help(stdout, c.command);

@@ -74,9 +74,11 @@ HLD_API hld_status hld_options_set(hld_options *options, const char *name, const
 
 typedef struct hld_model hld_model; /* Read-only once open; share it freely. */
 
-/* Opens a shipped model by name ("en-fast"), a model file by path, or with NULL the default.
- * The file is mapped: replace it by renaming, never by writing into it. A model with pretrained
- * parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size". */
+/* Opens a shipped model by name ("en-fast" or "en-deep"), a model file by path, or with NULL the
+ * default. The file is mapped: replace it by renaming, never by writing into it. A model with
+ * pretrained parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size", and a
+ * deep one "cascade". It fetches nothing: parts that hld_pull has yet to fetch give HLD_ERR_MODEL.
+ */
 HLD_API hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
                                   hld_error *err);
 HLD_API void hld_model_close(hld_model *model);
@@ -107,6 +109,13 @@ typedef struct {
 typedef struct {
     size_t start, end;
 } hld_token;
+
+/* A text is scored in passages of about 512 tokens, each as a text of its own. */
+typedef struct {
+    size_t start, end;
+    double score;
+    const double *levels; /* [n_levels], summing to `score`. */
+} hld_passage;
 
 typedef enum {
     HLD_QUOTATION,
@@ -158,6 +167,10 @@ typedef struct {
 
     /* [n_levels] the weights that MHFD gave its groups, summing to 1; NULL for other methods. */
     const double *attention;
+
+    /* With the option "explain"; otherwise n_passages is 0. */
+    size_t n_passages;
+    const hld_passage *passages; /* [n_passages] in order. */
 } hld_result;
 
 typedef struct hld_scorer hld_scorer; /* Scratch memory; one thread at a time. */
@@ -238,7 +251,8 @@ HLD_API hld_status hld_calibrate(const hld_model *model, hld_job *caller, hld_er
 HLD_API hld_status hld_train(hld_job *caller, hld_error *err);
 
 /* Fetches the pretrained models that the inputs name from the Hugging Face hub into the user's
- * cache, and writes their folders. The only function that uses the network. */
+ * cache, and writes their folders. An input that is a model of hld's, such as "en-deep", stands for
+ * its parts. The only function that uses the network. */
 HLD_API hld_status hld_pull(hld_job *caller, hld_error *err);
 
 /* Writes the result of scoring `text` to the sink, in the option "format": table, jsonl, or html

@@ -1,9 +1,11 @@
 """The command is tested as users run it. HLD names the binary; by default it is build/hld."""
 
+import os
 import signal
 
 import pytest
 
+from mock_hub import Hub
 from support import made_up_rows, run, write_rows
 
 # A shell starts its background jobs with Ctrl-C ignored, and some tests depend on it.
@@ -18,6 +20,14 @@ def _in_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def _with_own_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    hub = Hub(tmp_path)
+    monkeypatch.setattr(os, "environ", hub.environment)
+    yield hub
+    hub.close()
 
 
 @pytest.fixture(scope="session")

@@ -9,13 +9,16 @@
 
 from . import _native
 from ._detector import Detector
-from ._jobs import UnreadableInputWarning, calibrate, describe, evaluate, train
-from ._results import Explanation, Omission, Result, Results, Span, Verdict
+from ._jobs import calibrate, describe, evaluate, train
+from ._pull import pull
+from ._results import Explanation, Omission, Passage, Result, Results, Span, Verdict
+from ._running import UnreadableInputWarning
 
 __all__ = [
     "Detector",
     "Explanation",
     "Omission",
+    "Passage",
     "Result",
     "Results",
     "Span",
@@ -24,6 +27,7 @@ __all__ = [
     "calibrate",
     "describe",
     "evaluate",
+    "pull",
     "train",
 ]
 __version__: str = _native.version()

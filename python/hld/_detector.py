@@ -11,14 +11,16 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from . import _native
 from ._options import spell_options
-from ._results import Explanation, Result, Results, result_from
+from ._pull import pull
+from ._results import Explanation, Passage, Result, Results, result_from
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 StrPath = str | os.PathLike[str]
-SETTINGS = ("fpr", "threads", "ignore_text", "syntax", "encoder", "lm", "observer")
+SETTINGS = ("fpr", "threads", "ignore_text", "cascade", "syntax", "encoder", "lm", "observer")
+DEEP_MODEL = "en-deep"
 
 
 class _ArrowArray(Protocol):
@@ -66,6 +68,13 @@ def _pinned(name: StrPath | None, is_here: Callable[[str], bool]) -> str | None:
 def _open_model(
     model: str | bytes | None, options: _native.Options
 ) -> tuple[_native.Model, str, tuple[str, ...]]:
+    if model == DEEP_MODEL and "encoder" not in options:
+        try:
+            return _native.open_model(DEEP_MODEL.encode(), options)
+        except ValueError as error:
+            if "`hld pull " not in str(error):
+                raise
+        pull(DEEP_MODEL)
     if not isinstance(model, bytes):
         return _native.open_model(None if model is None else os.fsencode(model), options)
     import tempfile
@@ -82,10 +91,12 @@ class Detector:
 
     Args:
         model: A shipped model's name, a model file's path, or that file's bytes. A pickle holds
-            whichever was given, so bytes reach workers that share no file system.
+            whichever was given, so bytes reach workers that share no file system. "en-deep"
+            fetches its pretrained encoder on first use.
         fpr: The share of human texts that may be flagged; by default 0.001.
         threads: How many to use for each call on many texts, or 0 for every core.
         ignore_text: A prompt or template. What matches it is left out of the score.
+        cascade: With a deep model, run its encoder only where the fast levels are unsure.
         syntax, encoder, lm, observer: Where the model's pretrained parts are, if they have moved.
     """
 
@@ -96,6 +107,7 @@ class Detector:
         fpr: float | None = None,
         threads: int = 1,
         ignore_text: str | None = None,
+        cascade: bool = False,
         syntax: StrPath | None = None,
         encoder: StrPath | None = None,
         lm: StrPath | None = None,
@@ -103,7 +115,7 @@ class Detector:
     ) -> None:
         self._source = model if isinstance(model, bytes) else _pinned(model, os.path.isfile)
         parts = (_pinned(part, os.path.isdir) for part in (syntax, encoder, lm, observer))
-        values = fpr, threads, ignore_text, *parts
+        values = fpr, threads, ignore_text, cascade or None, *parts
         self._settings: dict[str, Any] = {
             name: value for name, value in zip(SETTINGS, values, strict=True) if value is not None
         }
@@ -152,7 +164,8 @@ class Detector:
         found = json.loads(self._render(text, format="jsonl"))
         offsets = list(map(tuple, found["offsets"]))
         by_level = found["evidence"], found["features"], found.get("attention")
-        return Explanation(found["tokens"], offsets, *by_level)
+        passages = [Passage(**passage) for passage in found["passages"]]
+        return Explanation(found["tokens"], offsets, *by_level, passages)
 
     def to_html(self, text: str | bytes, level: str | None = None) -> str:
         """The text, escaped and shaded by one level's evidence or by all, as part of a page."""

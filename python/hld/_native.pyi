@@ -24,7 +24,7 @@ def score_texts(
 ) -> None: ...
 def render_text(model: Model, text: str | bytes, options: Options, writer: Writer, /) -> None: ...
 def run_job(
-    name: Literal["train", "evaluate", "calibrate", "describe"],
+    name: Literal["train", "evaluate", "calibrate", "describe", "pull"],
     model: Model | None,
     paths: tuple[bytes, ...],
     json_lines: bytes,

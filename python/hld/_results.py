@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 if TYPE_CHECKING:
@@ -22,6 +22,15 @@ class Span(NamedTuple):
     start: int
     end: int
     score: float
+
+
+class Passage(NamedTuple):
+    """`text[start:end]` is one of the parts that the text was scored in."""
+
+    start: int
+    end: int
+    score: float
+    levels: dict[str, float]
 
 
 class Omission(NamedTuple):
@@ -45,6 +54,7 @@ class Explanation:
     evidence: dict[str, list[float]]
     features: dict[str, float]
     attention: dict[str, float] | None = None
+    passages: list[Passage] = field(default_factory=list)
 
 
 @dataclass

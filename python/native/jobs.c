@@ -43,7 +43,7 @@ static void on_fault(void *listener, const char *message)
 static hld_status call_job(const char *name, const hld_model *model, hld_job *job, hld_error *err)
 {
     if (!model)
-        return hld_train(job, err);
+        return (strcmp(name, "pull") == 0 ? hld_pull : hld_train)(job, err);
     if (strcmp(name, "evaluate") == 0)
         return hld_evaluate(model, job, err);
     return (strcmp(name, "calibrate") == 0 ? hld_calibrate : hld_describe)(model, job, err);
@@ -75,7 +75,7 @@ PyObject *run_job(PyObject *, PyObject *args)
                           &len, &PyDict_Type, &dict, &listener))
         return nullptr;
     rows.len = (size_t)len;
-    const hld_model *model = strcmp(name, "train") == 0 ? nullptr : model_of(owner);
+    const hld_model *model = owner == Py_None ? nullptr : model_of(owner);
     hld_options *options = PyErr_Occurred() ? nullptr : options_from(dict);
     const char **inputs = options ? path_array(paths) : nullptr;
     if (inputs) {

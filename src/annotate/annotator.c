@@ -110,13 +110,14 @@ passage *annotate(annotation_state *state, const char *text, const token *tokens
         annotate_new_words(state, n_new);
 
     const annotator_chain *chain = state->chain;
-    for (size_t i = 0; i < chain->n; i++) {
-        const annotator_kind *kind = chain->at[i].kind;
-        if (kind->annotate_passage)
-            kind->annotate_passage(chain->at[i].state, p);
-        if (kind->annotate_text && state->failure.code == HLD_OK)
-            kind->annotate_text(chain->at[i].state, &state->scratch[i], p, &state->failure);
-    }
+    for (size_t i = 0; i < chain->n; i++)
+        if (chain->at[i].kind->annotate_passage)
+            chain->at[i].kind->annotate_passage(chain->at[i].state, p);
+    p->skimmed = chain->skims && chain->skims(chain->context, p);
+    for (size_t i = 0; i < chain->n && !p->skimmed && state->failure.code == HLD_OK; i++)
+        if (chain->at[i].kind->annotate_text)
+            chain->at[i].kind->annotate_text(chain->at[i].state, &state->scratch[i], p,
+                                             &state->failure);
     return p;
 }
 

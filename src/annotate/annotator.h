@@ -38,6 +38,10 @@ typedef struct {
         const annotator_kind *kind;
         void *state;
     } at[MAX_ANNOTATORS];
+
+    /* Unless null, whether a passage's streams are enough. */
+    bool (*skims)(const void *context, passage *p);
+    const void *context;
 } annotator_chain;
 
 /* Null where no annotator of the chain names that stream's values. */

@@ -115,6 +115,7 @@ typedef struct {
     const char *text;    /* The clean text that the tokens lie in. */
     const token *tokens; /* [n] */
     size_t n;
+    bool skimmed; /* The pretrained parts were not run, so it has only its streams. */
     sequence sequences[N_SEQUENCES];
     window_list windows;
     prediction_list predictions;

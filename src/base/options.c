@@ -32,9 +32,10 @@ static const hld_options defaults = {.text_field = "text",
                                      .context_words = 4,
                                      .trials = 60,
                                      .fusion = "attention",
-                                     .epochs = 5,
+                                     .freeze = NAN,
+                                     .epochs = NAN,
                                      .batch = 16,
-                                     .learning_rate = 2e-5,
+                                     .learning_rate = NAN,
                                      .head_learning_rate = 1e-3,
                                      .dropout = 0.1,
                                      .adapter = 64,
@@ -42,7 +43,8 @@ static const hld_options defaults = {.text_field = "text",
                                      .consistency_weight = 0.1,
                                      .diversity_weight = 0.01,
                                      .temperature = 0.07,
-                                     .checkpoint_every = 300};
+                                     .checkpoint_every = 300,
+                                     .subwords = 1e7};
 
 typedef enum {
     OPTION_TEXT,
@@ -74,6 +76,7 @@ static const option known_options[] = {
     {"width", OPTION_WHOLE_NUMBER, AT(width), 1, 1000},
     {"explain", OPTION_SWITCH, AT(explain), 0, 0},
     {"colour", OPTION_SWITCH, AT(colour), 0, 0},
+    {"cascade", OPTION_SWITCH, AT(cascade), 0, 0},
     {"level", OPTION_TEXT, AT(level), 0, 0},
     {"format", OPTION_TEXT, AT(format), 0, 0},
     {"output", OPTION_TEXT, AT(output), 0, 0},
@@ -126,6 +129,8 @@ static const option known_options[] = {
     {"keep-lengths", OPTION_SWITCH, AT(keep_lengths), 0, 0},
     {"checkpoint", OPTION_TEXT, AT(checkpoint), 0, 0},
     {"checkpoint-every", OPTION_NUMBER, AT(checkpoint_every), 0, 1e9},
+    {"subwords", OPTION_WHOLE_NUMBER, AT(subwords), 1e3, 1e10},
+    {"hold-out", OPTION_TEXT, AT(hold_out), 0, 0},
 };
 
 const hld_options *options_or_defaults(const hld_options *options)

@@ -2,6 +2,8 @@
 #ifndef HLD_BASE_OPTIONS_H
 #define HLD_BASE_OPTIONS_H
 
+#include <math.h>
+
 #include "hld.h"
 
 /* Limits of the published HLD method's settings, in options and in model files alike. */
@@ -15,7 +17,7 @@
 
 #define MAX_ADAPTER_WIDTH 4096
 
-/* Null means not given, unless options.c has a default. */
+/* Null or NAN means not given, unless options.c has a default. */
 struct hld_options {
     /* Reading */
     const char *text_field, *id_field, *encoding;
@@ -26,7 +28,7 @@ struct hld_options {
     /* Scoring and writing */
     double fpr;
     double width; /* Columns, for text on a terminal. */
-    bool explain, colour, keep_fields;
+    bool explain, cascade, colour, keep_fields;
     const char *level, *format, *output, *by, *report, *keep, *drop;
 
     /* Pretrained parts */
@@ -43,17 +45,27 @@ struct hld_options {
     double order, smoothing, context_temperature, target_temperature;
     double neighbours, probes, lists, stride, context_words, library_size, trials, seed;
 
-    /* Training MHFD */
+    /* Tuning an encoder */
     const char *fusion, *checkpoint;
     double freeze, epochs, batch, learning_rate, head_learning_rate, dropout, adapter;
     double contrastive_weight, consistency_weight, diversity_weight, temperature;
     bool keep_lengths;
     double checkpoint_every; /* Seconds. */
 
+    /* Training the deep method */
+    const char *hold_out;
+    double subwords;
+
     struct owned_string *strings;
 };
 
 /* The caller's options, or the defaults for null. */
 const hld_options *options_or_defaults(const hld_options *options);
+
+/* For a number whose default depends on the method. */
+static inline double given_or(double option, double otherwise)
+{
+    return isnan(option) ? otherwise : option;
+}
 
 #endif

@@ -141,7 +141,7 @@ typedef struct {
     size_t n_tasks, next;
 } task_state;
 
-static void task_loop(crew *c, size_t)
+static void task_loop(crew *c, size_t index)
 {
     task_state *t = (task_state *)c;
     hld_error err = {};
@@ -149,7 +149,7 @@ static void task_loop(crew *c, size_t)
     while (t->next < t->n_tasks && c->failure.code == HLD_OK) {
         size_t task = t->next++;
         pthread_mutex_unlock(&c->lock);
-        crew_rejoin(c, t->run(t->context, task, &err), &err);
+        crew_rejoin(c, t->run(t->context, task, index, &err), &err);
     }
     pthread_mutex_unlock(&c->lock);
 }

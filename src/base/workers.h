@@ -23,7 +23,8 @@ size_t pipeline_slots(size_t n_workers);
 /* Runs until `read` sets `*ended`, which leaves its slot unused, or until a step fails. */
 hld_status pipeline_run(const pipeline *steps, size_t n_workers, hld_error *err);
 
-typedef hld_status (*task_function)(void *context, size_t task, hld_error *err);
+/* No two tasks run at once with the same `worker`, which is below the number of workers. */
+typedef hld_status (*task_function)(void *context, size_t task, size_t worker, hld_error *err);
 
 /* Runs tasks 0 to n_tasks - 1, and starts no more of them once one has failed. */
 hld_status run_tasks(task_function run, void *context, size_t n_tasks, size_t n_workers,

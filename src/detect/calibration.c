@@ -4,6 +4,9 @@
 
 #include "base/error.h"
 
+const calibration_parts main_calibration = {"calibration", "machine-scores"};
+const calibration_parts cascade_calibration = {"cascade-calibration", "cascade-machine-scores"};
+
 double calibration_rate(size_t index)
 {
     return pow(10, -(double)(index + 1) / RATES_PER_DECADE);
@@ -27,16 +30,17 @@ static hld_status open_bands(length_bands *b, const model_file *file, const char
                               err);
 }
 
-hld_status calibration_open(calibration *c, const model_file *file, hld_error *err)
+hld_status calibration_open(calibration *c, const model_file *file, const calibration_parts *parts,
+                            hld_error *err)
 {
     const double *n_texts;
-    TRY(open_bands(&c->human, file, "calibration", err));
-    if (model_file_has(file, MACHINE_SCORES_PART, "lengths", SECTION_F64))
-        TRY(open_bands(&c->machine, file, MACHINE_SCORES_PART, err));
+    TRY(open_bands(&c->human, file, parts->human, err));
+    if (model_file_has(file, parts->machine, "lengths", SECTION_F64))
+        TRY(open_bands(&c->machine, file, parts->machine, err));
     size_t count = c->human.n * N_RATES;
-    TRY(model_file_numbers(&c->thresholds, file, "calibration", "thresholds", count, err));
-    TRY(model_file_numbers(&c->contrasts, file, "calibration", "contrasts", count, err));
-    TRY(model_file_numbers(&n_texts, file, "calibration", "texts", 1, err));
+    TRY(model_file_numbers(&c->thresholds, file, parts->human, "thresholds", count, err));
+    TRY(model_file_numbers(&c->contrasts, file, parts->human, "contrasts", count, err));
+    TRY(model_file_numbers(&n_texts, file, parts->human, "texts", 1, err));
     c->n_texts = *n_texts;
     return HLD_OK;
 }

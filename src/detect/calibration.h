@@ -27,9 +27,15 @@ typedef struct {
     double n_texts;           /* The human texts behind them. */
 } calibration;
 
-#define MACHINE_SCORES_PART "machine-scores"
+/* Where a calibration lies in a model file. */
+typedef struct {
+    const char *human, *machine;
+} calibration_parts;
 
-hld_status calibration_open(calibration *c, const model_file *file, hld_error *err);
+extern const calibration_parts main_calibration, cascade_calibration;
+
+hld_status calibration_open(calibration *c, const model_file *file, const calibration_parts *parts,
+                            hld_error *err);
 
 /* Interpolates in the logarithms of the length and of the rate, as does the next. */
 double calibration_threshold(const calibration *c, size_t words, double rate);

@@ -17,8 +17,8 @@
 
 static const annotator_kind *const annotator_kinds[] = {
     &spelling_annotator, &tagger_annotator, &vectors_annotator, &discourse_annotator, nullptr};
-static const level_kind *const level_kinds[] = {&ngram_level, &count_level, &statistic_level,
-                                                &finding_level, nullptr};
+static const level_kind *const level_kinds[] = {
+    &ngram_level, &count_level, &statistic_level, &finding_level, &plain_finding_level, nullptr};
 static const combiner_kind *const combiner_kinds[] = {&linear_combiner, &tree_combiner, nullptr};
 
 /* Sets `found` to the kind in `kinds` that has the name `wanted`, if there is one. */
@@ -114,6 +114,30 @@ static hld_status open_combiner(hld_model *model, hld_error *err)
     return model->combiner->open(model->combiner_state, &model->file, model->n_levels, err);
 }
 
+static bool quick_levels_are_sure(const void *context, passage *p)
+{
+    const hld_model *model = context;
+    double features[MAX_LEVELS];
+    for (size_t level = 0; level < model->cascade.n_levels; level++)
+        features[level] = model->levels[level].kind->score(model->levels[level].state, nullptr, p);
+    return is_sure(model->cascade.doubt, quick_score(&model->cascade, features));
+}
+
+static hld_status start_cascade(hld_model *model, hld_error *err)
+{
+    if (model->cascade.n_levels == 0)
+        return fail(err, HLD_ERR_ARGUMENT,
+                    "--cascade needs a deep model, and the method of %s is %s", model->file.path,
+                    model->method);
+    for (size_t level = 0; level < model->cascade.n_levels; level++)
+        if (model->levels[level].kind != &ngram_level)
+            return fail_damaged(err, &model->file, CASCADE_PART, "levels");
+    model->cascading = true;
+    model->annotators.skims = quick_levels_are_sure;
+    model->annotators.context = model;
+    return HLD_OK;
+}
+
 static hld_status read_name(const char **out, const model_file *file, const char *field,
                             hld_error *err)
 {
@@ -128,11 +152,16 @@ static hld_status open_parts(hld_model *model, const hld_options *options, hld_e
     TRY(read_name(&name, &model->file, "name", err));
     TRY(read_name(&model->method, &model->file, "method", err));
     TRY(read_name(&model->language, &model->file, "language", err));
-    snprintf(model->id, sizeof model->id, "%s@%06x", name, (unsigned)(model->file.digest >> 40));
+    snprintf(model->id, sizeof model->id, "%s%s@%06x", name, options->cascade ? "-cascade" : "",
+             (unsigned)(model->file.digest >> 40));
     TRY(open_annotators(model, options, err));
     TRY(open_levels(model, err));
     TRY(open_combiner(model, err));
-    return calibration_open(&model->calibration, &model->file, err);
+    TRY(cascade_open(&model->cascade, &model->file, model->n_levels, err));
+    if (options->cascade)
+        TRY(start_cascade(model, err));
+    return calibration_open(&model->calibration, &model->file,
+                            options->cascade ? &cascade_calibration : &main_calibration, err);
 }
 
 static hld_status hand_over(hld_model **model, hld_status status)
@@ -185,6 +214,36 @@ void hld_model_close(hld_model *model)
     free(model);
 }
 
+/* What the slope leaves over belongs to no token more than another. row: [n_tokens] */
+static void scale_evidence(double *row, size_t n_tokens, double slope, double feature, double part)
+{
+    double rest = part - slope * feature;
+    for (size_t i = 0; i < n_tokens; i++)
+        row[i] = slope * row[i] + rest / (double)n_tokens;
+}
+
+static void apply_combiner(double *parts, double *evidence, const hld_model *model,
+                           const double *features, size_t n_tokens, size_t stride)
+{
+    model->combiner->combine(model->combiner_state, parts, features);
+    for (size_t level = 0; evidence && level < model->n_levels; level++)
+        scale_evidence(evidence + level * stride, n_tokens,
+                       model->combiner->slope(model->combiner_state, level), features[level],
+                       parts[level]);
+}
+
+/* A level that was not run has no part. parts: [n_levels] zeroed */
+static void apply_quick_line(double *parts, double *evidence, const cascade *c,
+                             const double *features, size_t n_tokens, size_t stride)
+{
+    for (size_t level = 0; level < c->n_levels; level++) {
+        parts[level] = c->weights[level] * features[level] + c->offsets[level];
+        if (evidence)
+            scale_evidence(evidence + level * stride, n_tokens, c->weights[level], features[level],
+                           parts[level]);
+    }
+}
+
 void measure_passage(double *features, double *evidence, const hld_model *model, passage *p,
                      size_t stride)
 {
@@ -192,22 +251,26 @@ void measure_passage(double *features, double *evidence, const hld_model *model,
         double *row = evidence ? evidence + level * stride : nullptr;
         features[level] = model->levels[level].kind->score(model->levels[level].state, row, p);
     }
+    if (!model->cascading)
+        return;
+    double parts[MAX_LEVELS] = {};
+    if (p->skimmed)
+        apply_quick_line(parts, evidence, &model->cascade, features, p->n, stride);
+    else
+        apply_combiner(parts, evidence, model, features, p->n, stride);
+    memcpy(features, parts, model->n_levels * sizeof *parts);
 }
 
 double combine_levels(double *parts, double *evidence, const hld_model *model,
                       const double *features, size_t n_tokens, size_t stride)
 {
-    model->combiner->combine(model->combiner_state, parts, features);
+    if (model->cascading)
+        memcpy(parts, features, model->n_levels * sizeof *parts);
+    else
+        apply_combiner(parts, evidence, model, features, n_tokens, stride);
     double score = 0;
     for (size_t level = 0; level < model->n_levels; level++)
         score += parts[level];
-    for (size_t level = 0; evidence && level < model->n_levels; level++) {
-        /* What the slope leaves over belongs to no token more than another. */
-        double slope = model->combiner->slope(model->combiner_state, level);
-        double rest = parts[level] - slope * features[level], *row = evidence + level * stride;
-        for (size_t i = 0; i < n_tokens; i++)
-            row[i] = slope * row[i] + rest / (double)n_tokens;
-    }
     return score;
 }
 

@@ -8,6 +8,7 @@
 
 #include "annotate/annotator.h"
 #include "detect/calibration.h"
+#include "detect/cascade.h"
 #include "detect/combiner.h"
 #include "levels/level.h"
 
@@ -16,7 +17,7 @@
 struct hld_model {
     model_file file;
     const kernel_set *kernels;
-    char id[MAX_NAME_LENGTH + sizeof "@123456"];
+    char id[MAX_NAME_LENGTH + sizeof "-cascade@123456"];
     const char *method, *language;
 
     annotator_chain annotators;
@@ -28,6 +29,8 @@ struct hld_model {
     } levels[MAX_LEVELS];
     const combiner_kind *combiner;
     void *combiner_state;
+    cascade cascade;
+    bool cascading; /* Then a level's own score is already its part of the log-odds. */
     calibration calibration;
 };
 

@@ -33,7 +33,8 @@ struct hld_scorer {
     char reason[192];
     omission_list omissions;
     ARRAY(hld_token) tokens, sentences;
-    ARRAY(double) evidence;
+    ARRAY(double) evidence, passage_levels;
+    ARRAY(hld_passage) passages;
 };
 
 const char *hld_verdict_name(hld_verdict verdict)
@@ -76,7 +77,18 @@ void hld_scorer_free(hld_scorer *scorer)
     free(scorer->tokens.at);
     free(scorer->sentences.at);
     free(scorer->evidence.at);
+    free(scorer->passage_levels.at);
+    free(scorer->passages.at);
     free(scorer);
+}
+
+static void report_passage(hld_scorer *s, const passage *p, double score, const double *parts)
+{
+    size_t number = s->result.n_passages++, n_levels = s->model->n_levels;
+    hld_token source = analysis_source(&s->analysis, p->tokens, p->tokens + p->n - 1);
+    double *levels = s->passage_levels.at + number * n_levels;
+    memcpy(levels, parts, n_levels * sizeof *parts);
+    s->passages.at[number] = (hld_passage){source.start, source.end, score, levels};
 }
 
 /* A text's features are the means of its passages', weighted by their tokens. */
@@ -97,7 +109,10 @@ static void add_passage(hld_scorer *s, passage *p)
         for (size_t i = 0; evidence && i < p->n; i++)
             evidence[level * n_tokens + i] *= share;
     }
-    spans_observe(&s->spans, p, combine_levels(parts, nullptr, s->model, features, 0, 0));
+    double score = combine_levels(parts, nullptr, s->model, features, 0, 0);
+    if (s->explain)
+        report_passage(s, p, score, parts);
+    spans_observe(&s->spans, p, score);
 }
 
 static size_t count_omitted_words(const token_list *list)
@@ -197,8 +212,12 @@ static hld_status give_verdict(hld_scorer *s, hld_error *err)
 static hld_status prepare_explanation(hld_scorer *s, hld_error *err)
 {
     const token *tokens = s->analysis.list.tokens.at;
-    size_t n = s->analysis.list.tokens.n;
-    if (!array_resize(&s->tokens, n) || !array_resize(&s->evidence, n * s->model->n_levels))
+    size_t n = s->analysis.list.tokens.n, n_levels = s->model->n_levels, n_passages = 0;
+    for (size_t first = 0; first < n; first += passage_length(tokens + first, n - first))
+        n_passages++;
+    if (!array_resize(&s->tokens, n) || !array_resize(&s->evidence, n * n_levels) ||
+        !array_resize(&s->passages, n_passages) ||
+        !array_resize(&s->passage_levels, n_passages * n_levels))
         return fail_memory(err);
     for (size_t i = 0; i < n; i++)
         s->tokens.at[i] = analysis_source(&s->analysis, &tokens[i], &tokens[i]);
@@ -214,6 +233,7 @@ static hld_status prepare_explanation(hld_scorer *s, hld_error *err)
     s->result.n_tokens = n;
     s->result.tokens = s->tokens.at;
     s->result.evidence = s->evidence.at;
+    s->result.passages = s->passages.at;
     return HLD_OK;
 }
 

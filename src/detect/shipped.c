@@ -46,7 +46,7 @@ hld_status open_named_model(model_file *file, const char *name, hld_error *err)
     if (!strpbrk(name, "./") && access(name, F_OK) != 0)
         return fail(err, HLD_ERR_IO,
                     "there is no model or file \"%s\"; hld ships " DEFAULT_MODEL
-                    ", and `hld train --method NAME` makes a model of any other method",
+                    " and en-deep, and `hld train --method NAME` makes a model of any other method",
                     name);
     return model_file_open(file, name, err);
 }

@@ -111,7 +111,7 @@ static hld_status score_text(hld_result *out, hld_scorer *scorer, const hld_text
 }
 
 /* Workers take a row at a time, since one long text may cost as much as thousands of others. */
-static hld_status score_rows(void *context, size_t worker, hld_error *err)
+static hld_status score_rows(void *context, size_t worker, size_t, hld_error *err)
 {
     batch_run *run = context;
     const hld_sink *sink = run->sink;

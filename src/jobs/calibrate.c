@@ -16,25 +16,34 @@ typedef struct {
     job *job;
     analysis *analyses;
     string_set digests;
-    ARRAY(calibration_score) scores;
+    ARRAY(calibration_score) scores, cascade_scores;
     size_t n_repeats;
     _Atomic size_t n_not_human, n_not_assessed;
 } calibrating;
 
-/* What a worker passes on: this, and then `n_scores` of calibration_score. */
+/* What a worker passes on: this, and then `n_scores` of scored_piece. */
 typedef struct {
     uint64_t digest, n_scores;
 } scored_text;
 
+typedef struct {
+    calibration_score whole;
+    double in_cascade;
+} scored_piece;
+
 static void add_scores(buffer *out, piece_walk *walk, uint64_t source)
 {
     for (passage *p; (p = next_piece(walk)) != nullptr;) {
-        double parts[MAX_LEVELS];
-        const calibration_score scored = {
-            .words = (double)count_words(p->tokens, p->n),
-            .score = score_passage(parts, nullptr, walk->analysis->model, p, 0),
-            .source = source,
-            .excerpt = walk->at_excerpt};
+        const hld_model *model = walk->analysis->model;
+        double features[MAX_LEVELS], parts[MAX_LEVELS];
+        measure_passage(features, nullptr, model, p, 0);
+        double score = combine_levels(parts, nullptr, model, features, 0, 0);
+        const scored_piece scored = {
+            {.words = (double)count_words(p->tokens, p->n),
+             .score = score,
+             .source = source,
+             .excerpt = walk->at_excerpt},
+            cascade_score(model->cascade.doubt, quick_score(&model->cascade, features), score)};
         buffer_add(out, &scored, sizeof scored);
     }
 }
@@ -63,7 +72,7 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
         c->n_not_assessed++;
         out->n = header;
     } else if (!out->failed) {
-        text.n_scores = (out->n - header - sizeof text) / sizeof(calibration_score);
+        text.n_scores = (out->n - header - sizeof text) / sizeof(scored_piece);
         memcpy(out->at + header, &text, sizeof text);
     }
     return HLD_OK;
@@ -77,12 +86,18 @@ static hld_status collect(void *context, slice bytes, hld_error *err)
         uint32_t number;
         size_t n_texts = string_set_count(&c->digests);
         slice_read(&text, &bytes, sizeof text);
-        if (!string_set_add(&c->digests, (slice){(char *)&text.digest, sizeof text.digest},
-                            &number) ||
-            !array_reserve(&c->scores, c->scores.n + text.n_scores))
+        bool ok =
+            string_set_add(&c->digests, (slice){(char *)&text.digest, sizeof text.digest}, &number);
+        for (size_t i = 0; ok && i < text.n_scores; i++) {
+            scored_piece scored;
+            slice_read(&scored, &bytes, sizeof scored);
+            calibration_score in_cascade = scored.whole;
+            in_cascade.score = scored.in_cascade;
+            ok = number != n_texts || (array_push(&c->scores, scored.whole) &&
+                                       array_push(&c->cascade_scores, in_cascade));
+        }
+        if (!ok)
             return fail_memory(err);
-        slice_read(c->scores.at + c->scores.n, &bytes, text.n_scores * sizeof(calibration_score));
-        c->scores.n += number == n_texts ? text.n_scores : 0;
         c->n_repeats += number != n_texts;
     }
     return HLD_OK;
@@ -117,14 +132,21 @@ static hld_status refit(model_writer *writer, calibrating *c, const hld_model *m
                  c->n_repeats, n_not_human, n_not_assessed);
     size_t n_texts = string_set_count(&c->digests);
     TRY(check_count(n_texts, c->job->options->fpr, err));
-    model_writer_copy_all_but(writer, &model->file, "calibration");
-    TRY(fit_calibration(writer, c->scores.at, c->scores.n, n_texts, err));
+    model_writer_copy_all_but(writer, &model->file, main_calibration.human,
+                              cascade_calibration.human);
+    TRY(fit_calibration(writer, main_calibration.human, c->scores.at, c->scores.n, n_texts, err));
+    if (model->cascade.n_levels > 0)
+        TRY(fit_calibration(writer, cascade_calibration.human, c->cascade_scores.at,
+                            c->cascade_scores.n, n_texts, err));
     job_note(c->job, "Calibrated on %zu human texts.", n_texts);
     return job_write_model(c->job, writer, err);
 }
 
 static hld_status calibrate(job *j, const hld_model *model, hld_error *err)
 {
+    if (model->cascading)
+        return fail(err, HLD_ERR_ARGUMENT,
+                    "calibrate the model without its cascade, which refits the thresholds of both");
     model_writer writer = {};
     calibrating c = {.job = j, .analyses = analyses_new(model, j->n_workers)};
     hld_status status = c.analyses ? refit(&writer, &c, model, err) : fail_memory(err);
@@ -132,6 +154,7 @@ static hld_status calibrate(job *j, const hld_model *model, hld_error *err)
     analyses_free(c.analyses, j->n_workers);
     string_set_free(&c.digests);
     free(c.scores.at);
+    free(c.cascade_scores.at);
     return status;
 }
 

@@ -49,11 +49,16 @@ static void add_count(listing *l, const char *key, size_t count)
     buffer_add_count(&l->out, count);
 }
 
+static bool is_part_of(slice part, const calibration_parts *parts)
+{
+    return slice_is(part, parts->human) || slice_is(part, parts->machine);
+}
+
 static bool is_setting(section number)
 {
     slice name = slice_of(number.name), part = slice_take(&name, '.');
-    return isfinite(*(const double *)number.items) && !slice_is(part, "calibration") &&
-           !slice_is(part, MACHINE_SCORES_PART);
+    return isfinite(*(const double *)number.items) && !is_part_of(part, &main_calibration) &&
+           !is_part_of(part, &cascade_calibration);
 }
 
 static void add_setting(listing *l, const char *key, double number)

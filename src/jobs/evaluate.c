@@ -118,7 +118,7 @@ static bool is_in_subset(const row *r, const subset *s)
 }
 
 /* A subset of one class, such as a generator's texts, is ranked against all of the other class. */
-static hld_status measure_subset(void *context, size_t index, hld_error *err)
+static hld_status measure_subset(void *context, size_t index, size_t, hld_error *err)
 {
     evaluation *e = context;
     subset *s = &e->subsets.at[index];

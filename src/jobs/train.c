@@ -8,6 +8,7 @@
 static hld_status find_method(training_method *out, const char *name, hld_error *err)
 {
     static const char *const families[][2] = {
+        {"hld_pretrained_train_deep", "deep"},
         {"hld_pretrained_train_hld", "hld"},
         {"hld_pretrained_train_mhfd", "mhfd, encoder"},
         {"hld_pretrained_train_zero_shot",
@@ -25,8 +26,8 @@ static hld_status find_method(training_method *out, const char *name, hld_error 
             return HLD_OK;
         }
     }
-    return fail(err, HLD_ERR_ARGUMENT, "--method takes one of fast, %s, %s, %s; not \"%s\"",
-                families[0][1], families[1][1], families[2][1], name);
+    return fail(err, HLD_ERR_ARGUMENT, "--method takes one of fast, %s, %s, %s, %s; not \"%s\"",
+                families[0][1], families[1][1], families[2][1], families[3][1], name);
 }
 
 static hld_status check_options(const hld_options *options, hld_error *err)
@@ -65,7 +66,7 @@ static hld_status tell_if_it_flags_little(job *j, slice image, hld_error *err)
     model_file file;
     calibration c = {};
     TRY(model_file_view(&file, image, "the new model", err));
-    hld_status status = calibration_open(&c, &file, err);
+    hld_status status = calibration_open(&c, &file, &main_calibration, err);
     if (status == HLD_OK && calibration_flags_little(&c, j->options->fpr))
         job_note(j,
                  "At a false-positive rate of %g it flags under a tenth of the held-out machine "

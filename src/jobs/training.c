@@ -51,8 +51,12 @@ hld_status training_add_vectors(training *t, hld_error *err)
     return add_part(t, "vectors", t->job->options->vectors, fit_vectors, err);
 }
 
-hld_status training_open(training *t, hld_error *err)
+hld_status training_open(training *t, const char *annotators, hld_error *err)
 {
+    if (annotators) {
+        model_writer_drop(&t->writer, "model", "annotators");
+        model_writer_add_text(&t->writer, "model", "annotators", annotators);
+    }
     analyses_free(t->analyses, t->job->n_workers);
     hld_model_close(t->model);
     t->analyses = nullptr;

@@ -4,8 +4,7 @@
 
 #include "detect/analysis.h"
 #include "jobs/job.h"
-#include "train/held_out.h"
-#include "train/level_list.h"
+#include "train/fit_fast.h"
 
 typedef struct {
     job *job;
@@ -25,12 +24,16 @@ typedef hld_status (*training_method)(training *t, hld_error *err);
 
 hld_status train_fast(training *t, hld_error *err);
 
+/* For t->levels, with no examples yet. */
+fast_training fast_training_for(training *t);
+
 /* Each takes its part from the model that its option names, or fits it to that data file. */
 hld_status training_add_tagger(training *t, hld_error *err);
 hld_status training_add_vectors(training *t, hld_error *err);
 
-/* Opens the sections so far as an unfinished model, in place of any opened before. */
-hld_status training_open(training *t, hld_error *err);
+/* Opens the sections so far as an unfinished model, in place of any opened before, with
+ * these annotators or with null the same ones. */
+hld_status training_open(training *t, const char *annotators, hld_error *err);
 
 typedef struct {
     text_set *texts; /* Where `collect` puts them. */

@@ -31,3 +31,8 @@ const level_kind finding_level = {.name = "finding",
                                   .open = open_finding,
                                   .score = score_finding,
                                   .attention = attention_of};
+
+const level_kind plain_finding_level = {.name = "plain-finding",
+                                        .state_size = sizeof(size_t),
+                                        .open = open_finding,
+                                        .score = score_finding};

@@ -4,6 +4,7 @@
 
 #include "levels/level.h"
 
-extern const level_kind finding_level;
+/* With the attention that the annotator gave it, and without. */
+extern const level_kind finding_level, plain_finding_level;
 
 #endif

@@ -123,10 +123,10 @@ size_t find_phrases(slice *phrases, size_t wanted, slice text, const hld_result 
     return n;
 }
 
-slice opening_words(bool *cut, slice text, const hld_span *span)
+slice opening_words(bool *cut, slice text, size_t start, size_t end)
 {
-    slice words = {text.at + span->start, MIN(span->end - span->start, MAX_PHRASE_BYTES)};
-    *cut = span->start + words.n < span->end;
+    slice words = {text.at + start, MIN(end - start, MAX_PHRASE_BYTES)};
+    *cut = start + words.n < end;
     while (*cut && words.n > MAX_PHRASE_BYTES / 2 && words.at[words.n] != ' ')
         words.n--;
     while (*cut && words.n > 0 && utf8_is_continuation(words.at[words.n]))

@@ -28,6 +28,6 @@ size_t find_phrases(slice *phrases, size_t wanted, slice text, const hld_result 
                     double direction);
 
 /* The first words of a span; `*cut` says whether more follow. */
-slice opening_words(bool *cut, slice text, const hld_span *span);
+slice opening_words(bool *cut, slice text, size_t start, size_t end);
 
 #endif

@@ -8,6 +8,7 @@
 #include "report/words.h"
 
 #define PHRASES_SHOWN 5
+#define PARTS_SHOWN ((size_t)200)
 
 static void add_badge(buffer *out, hld_verdict verdict)
 {
@@ -81,14 +82,45 @@ static void add_verdict(buffer *out, const reported_document *doc)
     buffer_puts(out, "</div>");
 }
 
+static void add_opening(buffer *out, slice text, size_t start, size_t end)
+{
+    bool cut;
+    buffer_puts(out, "<q>");
+    add_html_lines(out, opening_words(&cut, text, start, end));
+    buffer_puts(out, cut ? "…</q>" : "</q>");
+}
+
+static void add_parts(buffer *out, const hld_model *model, slice text, const hld_result *r)
+{
+    buffer_puts(out, "<details class=parts><summary>The score, part by part</summary><ol>");
+    for (const hld_passage *p = r->passages; p < r->passages + MIN(r->n_passages, PARTS_SHOWN);
+         p++) {
+        buffer_puts(out, "<li><b>");
+        add_signed(out, p->score);
+        buffer_puts(out, "</b> ");
+        add_opening(out, text, p->start, p->end);
+        buffer_puts(out, "<br><small>");
+        for (size_t level = 0; level < r->n_levels; level++) {
+            buffer_printf(out, "%s%s ", level ? " · " : "",
+                          level_label(hld_model_level_name(model, level)));
+            add_signed(out, p->levels[level]);
+        }
+        buffer_puts(out, "</small>");
+    }
+    buffer_puts(out, "</ol><p class=note>");
+    if (r->n_passages > PARTS_SHOWN)
+        buffer_printf(out, "These are the first %zu of %zu. ", PARTS_SHOWN, r->n_passages);
+    buffer_puts(out, "Some part of any long text scores high by chance, so a part’s score alone is "
+                     "no flag.</p></details>");
+}
+
 static void add_passages(buffer *out, slice text, const hld_result *r)
 {
     buffer_puts(out, "<section><h3>Flagged passages</h3><ol class=passages>");
     for (const hld_span *span = r->spans; span < r->spans + r->n_spans; span++) {
-        bool cut;
-        buffer_puts(out, "<li><button><q>");
-        add_html_lines(out, opening_words(&cut, text, span));
-        buffer_puts(out, cut ? "…</q></button> <small>" : "</q></button> <small>");
+        buffer_puts(out, "<li><button>");
+        add_opening(out, text, span->start, span->end);
+        buffer_puts(out, "</button> <small>");
         buffer_puts(out, "score ");
         add_signed(out, span->score);
         buffer_puts(out, "</small>");
@@ -125,6 +157,8 @@ static void add_grounds(buffer *out, const result_style *style, slice text, cons
     add_phrases(out, text, r, true);
     buffer_puts(out, "</div><p class=note>No phrase shows anything alone: the score adds up every "
                      "word of the text.</p></section>");
+    if (r->n_passages > 1)
+        add_parts(out, style->model, text, r);
 }
 
 static void add_facts(buffer *out, const result_style *style, const reported_document *doc)

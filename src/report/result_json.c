@@ -80,6 +80,20 @@ static void add_spans(const members *m, const hld_result *r)
     buffer_putc(m->out, ']');
 }
 
+static void add_passages(const members *m, const hld_result *r)
+{
+    const members own = {.out = m->out, .model = m->model};
+    offset_counter counter = {.text = m->text.at};
+    buffer_putc(key(m, "passages"), '[');
+    for (size_t i = 0; i < r->n_passages; i++) {
+        add_range(m->out, &counter, i, r->passages[i].start, r->passages[i].end);
+        buffer_add_exact(key(&own, "score"), r->passages[i].score);
+        add_levels(&own, "levels", r->passages[i].levels, r->n_levels);
+        buffer_putc(m->out, '}');
+    }
+    buffer_putc(m->out, ']');
+}
+
 static void add_omissions(const members *m, const hld_result *r)
 {
     offset_counter counter = {.text = m->text.at};
@@ -177,6 +191,7 @@ static void add_fields(const members *m, const result_style *style, const report
         add_levels(m, "features", r->features, r->n_levels);
         if (r->attention)
             add_levels(m, "attention", r->attention, r->n_levels);
+        add_passages(m, r);
         add_tokens(m, r);
         add_evidence(m, r);
     }

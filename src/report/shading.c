@@ -156,6 +156,30 @@ static void add_attention(buffer *out, const result_style *style, const hld_resu
     add_wrapped(out, style, &line);
 }
 
+static void add_stretch(buffer *out, const result_style *style, const char *label, slice text,
+                        hld_span stretch)
+{
+    bool cut;
+    slice words = opening_words(&cut, text, stretch.start, stretch.end);
+    buffer line = {};
+    buffer_printf(out, "  %-*s %+6.2f  ", name_columns(style->model), label, stretch.score);
+    buffer_puts(&line, "from: ");
+    buffer_add(&line, words.at, words.n);
+    buffer_puts(&line, cut ? "..." : "");
+    add_wrapped(out, style, &line);
+}
+
+static void add_part(buffer *out, const result_style *style, slice text, const hld_passage *p)
+{
+    buffer line = {};
+    add_stretch(out, style, "part", text, (hld_span){p->start, p->end, p->score});
+    buffer_printf(out, "%*s", name_columns(style->model) + SCORE_COLUMNS, "");
+    for (size_t level = 0; level < hld_model_level_count(style->model); level++)
+        buffer_printf(&line, "%s%s %+.1f", level ? ", " : "",
+                      hld_model_level_name(style->model, level), p->levels[level]);
+    add_wrapped(out, style, &line);
+}
+
 void add_explanation(buffer *out, const result_style *style, slice text, const hld_result *r)
 {
     if (r->n_tokens == 0)
@@ -175,15 +199,9 @@ void add_explanation(buffer *out, const result_style *style, slice text, const h
     }
     if (r->attention && r->n_levels > 1)
         add_attention(out, style, r);
-    for (size_t i = 0; r->verdict == HLD_MIXED && i < r->n_spans; i++) {
-        bool cut;
-        slice words = opening_words(&cut, text, &r->spans[i]);
-        buffer line = {};
-        buffer_printf(out, "  %-*s %+6.2f  ", columns, "passage", r->spans[i].score);
-        buffer_puts(&line, "from: ");
-        buffer_add(&line, words.at, words.n);
-        buffer_puts(&line, cut ? "..." : "");
-        add_wrapped(out, style, &line);
-    }
+    for (size_t i = 0; r->n_passages > 1 && i < r->n_passages; i++)
+        add_part(out, style, text, &r->passages[i]);
+    for (size_t i = 0; r->verdict == HLD_MIXED && i < r->n_spans; i++)
+        add_stretch(out, style, "passage", text, r->spans[i]);
     buffer_putc(out, '\n');
 }

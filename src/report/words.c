@@ -58,9 +58,13 @@ const char *verdict_label(hld_verdict verdict)
 
 const char *level_label(const char *name)
 {
-    static const char *const labels[][2] = {
-        {"word", "Word choice"}, {"pos", "Grammar"},      {"dep", "Sentence structure"},
-        {"semantic", "Meaning"}, {"syntactic", "Syntax"}, {"statistical", "Predictability"}};
+    static const char *const labels[][2] = {{"word", "Word choice"},
+                                            {"pos", "Grammar"},
+                                            {"dep", "Sentence structure"},
+                                            {"semantic", "Meaning"},
+                                            {"encoder", "Phrasing in context"},
+                                            {"syntactic", "Syntax"},
+                                            {"statistical", "Predictability"}};
     for (size_t i = 0; i < COUNT_OF(labels); i++)
         if (strcmp(name, labels[i][0]) == 0)
             return labels[i][1];

@@ -61,13 +61,14 @@ void model_writer_drop(model_writer *writer, const char *part, const char *field
 }
 
 static bool copy_sections(model_writer *writer, const model_file *from, const char *part,
-                          bool of_part)
+                          const char *second_part, bool of_part)
 {
     bool found = false;
     for (size_t i = 0; i < from->n_sections; i++) {
         section s = model_file_section(from, i);
         slice name = slice_of(s.name);
-        if (slice_is(slice_take(&name, '.'), part) == of_part) {
+        slice own = slice_take(&name, '.');
+        if ((slice_is(own, part) || slice_is(own, second_part)) == of_part) {
             add_section(writer, s.name, s.type, s.items, s.count);
             found = true;
         }
@@ -77,12 +78,13 @@ static bool copy_sections(model_writer *writer, const model_file *from, const ch
 
 bool model_writer_copy_part(model_writer *writer, const model_file *from, const char *part)
 {
-    return copy_sections(writer, from, part, true);
+    return copy_sections(writer, from, part, part, true);
 }
 
-void model_writer_copy_all_but(model_writer *writer, const model_file *from, const char *part)
+void model_writer_copy_all_but(model_writer *writer, const model_file *from, const char *part,
+                               const char *second_part)
 {
-    copy_sections(writer, from, part, false);
+    copy_sections(writer, from, part, second_part, false);
 }
 
 hld_status model_writer_image(buffer *image, const model_writer *writer, hld_error *err)

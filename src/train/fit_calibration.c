@@ -163,21 +163,21 @@ static hld_status fit_bands(fitted_bands *b, model_writer *writer, const char *p
     return HLD_OK;
 }
 
-hld_status fit_calibration(model_writer *writer, calibration_score *scores, size_t n,
-                           size_t n_texts, hld_error *err)
+hld_status fit_calibration(model_writer *writer, const char *part, calibration_score *scores,
+                           size_t n, size_t n_texts, hld_error *err)
 {
     fitted_bands b;
     double texts = (double)n_texts;
-    TRY(fit_bands(&b, writer, "calibration", scores, n, err));
-    model_writer_add(writer, "calibration", "thresholds", SECTION_F64, b.thresholds, b.n * N_RATES);
-    model_writer_add(writer, "calibration", "contrasts", SECTION_F64, b.contrasts, b.n * N_RATES);
-    model_writer_add(writer, "calibration", "texts", SECTION_F64, &texts, 1);
+    TRY(fit_bands(&b, writer, part, scores, n, err));
+    model_writer_add(writer, part, "thresholds", SECTION_F64, b.thresholds, b.n * N_RATES);
+    model_writer_add(writer, part, "contrasts", SECTION_F64, b.contrasts, b.n * N_RATES);
+    model_writer_add(writer, part, "texts", SECTION_F64, &texts, 1);
     return HLD_OK;
 }
 
-hld_status fit_machine_scores(model_writer *writer, calibration_score *scores, size_t n,
-                              hld_error *err)
+hld_status fit_machine_scores(model_writer *writer, const char *part, calibration_score *scores,
+                              size_t n, hld_error *err)
 {
     fitted_bands b;
-    return fit_bands(&b, writer, MACHINE_SCORES_PART, scores, n, err);
+    return fit_bands(&b, writer, part, scores, n, err);
 }

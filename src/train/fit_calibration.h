@@ -14,13 +14,13 @@ typedef struct {
 /* The score that a new human text passes at each rate. thresholds: [N_RATES], ascending: [n > 0] */
 void find_thresholds(double *thresholds, const double *ascending, size_t n);
 
-/* Adds the part "calibration". The scores, which it sorts, are of passages and excerpts of
+/* Adds a calibration's human part. The scores, which it sorts, are of passages and excerpts of
  * `n_texts` texts that the fit never saw. scores: [n > 0] */
-hld_status fit_calibration(model_writer *writer, calibration_score *scores, size_t n,
-                           size_t n_texts, hld_error *err);
+hld_status fit_calibration(model_writer *writer, const char *part, calibration_score *scores,
+                           size_t n, size_t n_texts, hld_error *err);
 
-/* Adds the part MACHINE_SCORES_PART from such scores of machine texts, for reports to show. */
-hld_status fit_machine_scores(model_writer *writer, calibration_score *scores, size_t n,
-                              hld_error *err);
+/* Adds its machine part from such scores of machine texts, for reports to show. */
+hld_status fit_machine_scores(model_writer *writer, const char *part, calibration_score *scores,
+                              size_t n, hld_error *err);
 
 #endif

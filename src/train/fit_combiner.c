@@ -2,16 +2,15 @@
 
 #include <math.h>
 
+#include "detect/combiner.h"
+
 #define MAX_SWEEPS 500
 #define TOLERANCE 1e-4
-
-/* Levels that look redundant on the training set are what transfers to other writing, so each
- * weight is drawn toward the mean of them all. */
-#define PULL_TO_MEAN 0.01
 
 typedef struct {
     const level_scores *rows;
     size_t n, n_levels;
+    double pull;
     double totals[2]; /* Each class's weight. */
     double targets[2];
 } problem;
@@ -43,7 +42,7 @@ static quadratic expand(const problem *p, const double *point)
     }
     for (size_t i = 0; i < k; i++) {
         for (size_t j = 0; j < k; j++) {
-            double penalty = PULL_TO_MEAN * ((i == j) - 1 / (double)k);
+            double penalty = p->pull * ((i == j) - 1 / (double)k);
             q.gradient[i] += penalty * point[j];
             q.hessian[i][j] += penalty;
         }
@@ -72,9 +71,9 @@ static double newton_step(double *point, quadratic q, size_t n_levels)
     return distance;
 }
 
-level_weights fit_level_weights(const level_scores *rows, size_t n, size_t n_levels)
+level_weights fit_level_weights(const level_scores *rows, size_t n, size_t n_levels, double pull)
 {
-    problem p = {.rows = rows, .n = n, .n_levels = n_levels};
+    problem p = {.rows = rows, .n = n, .n_levels = n_levels, .pull = pull};
     double counts[2] = {0, 0};
     for (size_t i = 0; i < n; i++) {
         p.totals[rows[i].machine] += rows[i].weight;
@@ -92,4 +91,11 @@ level_weights fit_level_weights(const level_scores *rows, size_t n, size_t n_lev
     for (size_t i = 0; i < n_levels; i++)
         fitted.weights[i] = point[i];
     return fitted;
+}
+
+void add_linear_combiner(model_writer *writer, const level_line *line)
+{
+    model_writer_add_text(writer, "combiner", "kind", linear_combiner.name);
+    model_writer_add(writer, "combiner", "weights", SECTION_F64, line->weights, line->n);
+    model_writer_add(writer, "combiner", "offsets", SECTION_F64, line->offsets, line->n);
 }

@@ -8,10 +8,8 @@
 
 #include "base/error.h"
 #include "base/workers.h"
-#include "train/fit_combiner.h"
 #include "train/fit_ratio.h"
 #include "train/folds.h"
-#include "train/held_out.h"
 
 typedef struct {
     const char *templates;
@@ -50,7 +48,7 @@ typedef struct {
     _Atomic size_t n_fitted;
 } fitting;
 
-static hld_status fit_one_fold(void *context, size_t task, hld_error *err)
+static hld_status fit_one_fold(void *context, size_t task, size_t, hld_error *err)
 {
     fitting *f = context;
     size_t level = task / N_FOLDS, fold = task % N_FOLDS;
@@ -97,7 +95,7 @@ static hld_status add_level(model_writer *writer, const fitting *f, size_t level
 
 /* Each level's offset is its own bias and a share of the intercept, so that a level's score is
  * near 0 where it cannot tell. */
-static void add_combiner(model_writer *writer, fitting *f)
+static level_line weigh_levels(fitting *f)
 {
     size_t n_levels = f->set->n_levels;
     for (size_t i = 0; i < f->set->examples.n; i++) {
@@ -105,17 +103,16 @@ static void add_combiner(model_writer *writer, fitting *f)
         f->held_out[i].machine = text_of(f->set, e)->machine;
         f->held_out[i].weight = text_of(f->set, e)->weight * e->piece.share;
     }
-    f->combined = fit_level_weights(f->held_out, f->set->examples.n, n_levels);
+    f->combined = fit_level_weights(f->held_out, f->set->examples.n, n_levels, PULL_TO_MEAN);
 
-    double offsets[MAX_LEVELS];
+    level_line line = {.n = n_levels};
     for (size_t level = 0; level < n_levels; level++) {
-        offsets[level] = f->combined.intercept / (double)n_levels;
+        line.weights[level] = f->combined.weights[level];
+        line.offsets[level] = f->combined.intercept / (double)n_levels;
         for (size_t fold = 0; fold < N_FOLDS; fold++)
-            offsets[level] += f->combined.weights[level] * f->ratios[level][fold].bias / N_FOLDS;
+            line.offsets[level] += line.weights[level] * f->ratios[level][fold].bias / N_FOLDS;
     }
-    model_writer_add_text(writer, "combiner", "kind", linear_combiner.name);
-    model_writer_add(writer, "combiner", "weights", SECTION_F64, f->combined.weights, n_levels);
-    model_writer_add(writer, "combiner", "offsets", SECTION_F64, offsets, n_levels);
+    return line;
 }
 
 static double held_out_score(const fitting *f, size_t example_index)
@@ -126,49 +123,49 @@ static double held_out_score(const fitting *f, size_t example_index)
     return score;
 }
 
-static hld_status add_held_out(model_writer *writer, const fitting *f, bool by_source,
-                               hld_error *err)
-{
-    size_t n = f->set->examples.n;
-    text_piece *pieces = malloc(n * sizeof *pieces);
-    if (!pieces)
-        return fail_memory(err);
-    for (size_t i = 0; i < n; i++) {
-        pieces[i] = f->set->examples.at[i].piece;
-        pieces[i].score = held_out_score(f, i);
-    }
-    held_out_summary *summary = f->training->summary;
-    hld_status status = fit_to_held_out(summary, writer, &f->set->texts, pieces, n, err);
-    free(pieces);
-    buffer_printf(&summary->words, "held-out %s; weights", by_source ? "sources" : "texts");
-    for (size_t level = 0; level < f->set->n_levels; level++)
-        buffer_printf(&summary->words, " %s %.2f", f->training->levels.names[level],
-                      f->combined.weights[level]);
-    return status;
-}
-
-static hld_status fit(model_writer *writer, fitting *f, bool by_source, hld_error *err)
+static hld_status fit(fast_fit *out, model_writer *writer, fitting *f, hld_error *err)
 {
     size_t n_levels = f->set->n_levels;
     TRY(run_tasks(fit_one_fold, f, n_levels * N_FOLDS, f->training->n_workers, err));
-    add_level_names(writer, &f->training->levels);
     for (size_t level = 0; level < n_levels; level++)
         TRY(add_level(writer, f, level, err));
-    add_combiner(writer, f);
-    return add_held_out(writer, f, by_source, err);
+    out->line = weigh_levels(f);
+    for (size_t i = 0; i < out->n_pieces; i++) {
+        out->pieces[i] = f->set->examples.at[i].piece;
+        out->pieces[i].score = held_out_score(f, i);
+    }
+    return HLD_OK;
 }
 
-hld_status fit_fast(model_writer *writer, fast_training *t, hld_error *err)
+hld_status fit_fast_levels(fast_fit *out, model_writer *writer, fast_training *t, hld_error *err)
 {
-    bool by_source = false;
-    TRY(make_folds(&by_source, &t->examples.texts, err));
-    fitting f = {.training = t,
-                 .set = &t->examples,
-                 .held_out = calloc(t->examples.examples.n, sizeof *f.held_out)};
-    hld_status status = f.held_out ? fit(writer, &f, by_source, err) : fail_memory(err);
+    *out = (fast_fit){.n_pieces = t->examples.examples.n};
+    TRY(make_folds(&out->by_source, &t->examples.texts, err));
+    out->pieces = calloc(out->n_pieces, sizeof *out->pieces);
+    fitting f = {
+        .training = t, .set = &t->examples, .held_out = calloc(out->n_pieces, sizeof *f.held_out)};
+    hld_status status = out->pieces && f.held_out ? fit(out, writer, &f, err) : fail_memory(err);
     for (size_t level = 0; level < MAX_LEVELS; level++)
         for (size_t fold = 0; fold < N_FOLDS; fold++)
             free(f.ratios[level][fold].weights);
     free(f.held_out);
+    return status;
+}
+
+hld_status fit_fast(held_out_summary *summary, model_writer *writer, fast_training *t,
+                    hld_error *err)
+{
+    fast_fit fitted;
+    add_level_names(writer, &t->levels);
+    hld_status status = fit_fast_levels(&fitted, writer, t, err);
+    add_linear_combiner(writer, &fitted.line);
+    if (status == HLD_OK)
+        status = fit_to_held_out(summary, writer, &main_calibration, &t->examples.texts,
+                                 fitted.pieces, fitted.n_pieces, err);
+    free(fitted.pieces);
+    buffer_printf(&summary->words, "held-out %s; weights", fitted.by_source ? "sources" : "texts");
+    for (size_t level = 0; level < fitted.line.n; level++)
+        buffer_printf(&summary->words, " %s %.2f", t->levels.names[level],
+                      fitted.line.weights[level]);
     return status;
 }

@@ -5,8 +5,11 @@
 
 #include "store/model_writer.h"
 #include "train/examples.h"
+#include "train/fit_combiner.h"
 #include "train/held_out.h"
 #include "train/level_list.h"
+
+#define FAST_ANNOTATORS "spelling tagger vectors discourse"
 
 typedef struct {
     example_set examples;
@@ -17,14 +20,23 @@ typedef struct {
     /* Called from any thread, after each fit. */
     hld_status (*progress)(void *context, size_t done, size_t total, hld_error *err);
     void *context;
-
-    held_out_summary *summary; /* Filled by fit_fast. */
 } fast_training;
 
 /* Readies the examples for the levels. */
 hld_status prepare_fast_levels(fast_training *t, const kernel_set *kernels, hld_error *err);
 
-/* Adds the levels, the combiner and the calibration, fitted to the examples. */
-hld_status fit_fast(model_writer *writer, fast_training *t, hld_error *err);
+typedef struct {
+    level_line line;
+    bool by_source; /* Whether whole sources were held out. */
+    size_t n_pieces;
+    text_piece *pieces; /* [n_pieces] one for each example, which the caller frees */
+} fast_fit;
+
+/* Adds each level's own sections, fitted to the examples. */
+hld_status fit_fast_levels(fast_fit *out, model_writer *writer, fast_training *t, hld_error *err);
+
+/* Those, the list of them, the combiner and the calibration. */
+hld_status fit_fast(held_out_summary *summary, model_writer *writer, fast_training *t,
+                    hld_error *err);
 
 #endif

@@ -6,6 +6,7 @@
 #include "train/metrics.h"
 
 typedef struct {
+    const calibration_parts *parts;
     const text_set *texts;
     const text_piece *pieces;
     size_t n_pieces;
@@ -42,9 +43,9 @@ static hld_status add_class(model_writer *writer, calibration_score *scores, con
                                               .source = text->source,
                                               .excerpt = p->excerpt};
     }
-    return machine
-               ? fit_machine_scores(writer, scores, n, err)
-               : fit_calibration(writer, scores, n, any ? h->n_texts[0] : h->n_assessable[0], err);
+    return machine ? fit_machine_scores(writer, h->parts->machine, scores, n, err)
+                   : fit_calibration(writer, h->parts->human, scores, n,
+                                     any ? h->n_texts[0] : h->n_assessable[0], err);
 }
 
 static hld_status fit(held_out_summary *summary, model_writer *writer, held_out *h,
@@ -59,10 +60,11 @@ static hld_status fit(held_out_summary *summary, model_writer *writer, held_out 
     return add_class(writer, scores, h, true, err);
 }
 
-hld_status fit_to_held_out(held_out_summary *summary, model_writer *writer, const text_set *texts,
+hld_status fit_to_held_out(held_out_summary *summary, model_writer *writer,
+                           const calibration_parts *parts, const text_set *texts,
                            const text_piece *pieces, size_t n, hld_error *err)
 {
-    held_out h = {.texts = texts, .pieces = pieces, .n_pieces = n};
+    held_out h = {.parts = parts, .texts = texts, .pieces = pieces, .n_pieces = n};
     outcome *outcomes = calloc(n, sizeof *outcomes);
     calibration_score *scores = malloc(n * sizeof *scores);
     hld_status status =

@@ -2,6 +2,7 @@
 #ifndef HLD_TRAIN_HELD_OUT_H
 #define HLD_TRAIN_HELD_OUT_H
 
+#include "detect/calibration.h"
 #include "store/model_writer.h"
 #include "train/texts.h"
 
@@ -13,7 +14,8 @@ typedef struct {
 
 /* Adds the calibration and the machine texts' scores.
  * pieces: [n] of both classes, in the order of their texts */
-hld_status fit_to_held_out(held_out_summary *summary, model_writer *writer, const text_set *texts,
+hld_status fit_to_held_out(held_out_summary *summary, model_writer *writer,
+                           const calibration_parts *parts, const text_set *texts,
                            const text_piece *pieces, size_t n, hld_error *err);
 
 #endif

@@ -9,16 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from mock_hub import NAME, NEEDED, WEIGHTS, Hub, digest, entry
+from mock_hub import NAME, NEEDED, WEIGHTS, digest, entry
 from support import HLD, run
-
-
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
-    hub = Hub(tmp_path)
-    monkeypatch.setattr(os, "environ", hub.environment)
-    yield hub
-    hub.close()
 
 
 def pull(*names, status=0, **env):

@@ -15,11 +15,22 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import cross_val_score
 
 import hld
+import tiny_encoder
 from hld.sklearn import MachineTextClassifier
-from support import made_up_rows, run, run_json, write_rows
+from support import made_up_rows, run, run_json, score_texts, write_rows
 
 ROWS = made_up_rows(80)
 TEXTS, LABELS = [row["text"] for row in ROWS], [row["label"] for row in ROWS]
+
+
+def test_a_cascade_gives_the_commands_results_and_survives_a_pickle():
+    encoder = tiny_encoder.write("encoder")
+    options = {"method": "deep", "encoder": encoder, "subwords": 2000, "cascade": True}
+    detector = pickle.loads(pickle.dumps(hld.train(TEXTS, LABELS, output="m.hld", **options)))
+    expected = score_texts(TEXTS, "--model=m.hld", "--cascade", "--explain")
+    assert detector.model == expected[0]["model"]
+    assert list(detector.score(TEXTS)) == [result["score"] for result in expected]
+    assert [p._asdict() for p in detector.explain(TEXTS[0]).passages] == expected[0]["passages"]
 
 
 def test_training_gives_the_commands_model():

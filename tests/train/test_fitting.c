@@ -58,13 +58,13 @@ TEST(level_weights_give_log_odds_at_equal_priors)
         bool machine = i < 10000;
         rows[i] = (level_scores){{(i % 5 != 0) == machine ? 1 : -1}, 1, machine};
     }
-    level_weights fitted = fit_level_weights(rows, COUNT_OF(rows), 1);
+    level_weights fitted = fit_level_weights(rows, COUNT_OF(rows), 1, 0);
     assert_near(fitted.weights[0], log(4), 1e-3);
     assert_near(fitted.intercept, 0, 1e-3);
 
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         rows[i].scores[0] *= -1;
-    assert_near(fit_level_weights(rows, COUNT_OF(rows), 1).weights[0], 0, 0);
+    assert_near(fit_level_weights(rows, COUNT_OF(rows), 1, 0).weights[0], 0, 0);
 }
 
 TEST(the_ratio_is_the_optimum_of_its_loss)

@@ -45,7 +45,7 @@ static hld_status keep_margins(fitting *f, booster *b, size_t fold, hld_error *e
 }
 
 /* Task 0 fits every fold, for the model. Each of the others leaves one out and scores it. */
-static hld_status run_fit(void *context, size_t task, hld_error *err)
+static hld_status run_fit(void *context, size_t task, size_t, hld_error *err)
 {
     fitting *f = context;
     const tree_training *t = f->t;
@@ -76,7 +76,7 @@ static hld_status fit_line(fitting *f, hld_error *err)
         rows[row] = f->t->rows[row];
         rows[row].scores[0] = f->margins[row];
     }
-    level_weights fitted = fit_level_weights(rows, n, 1);
+    level_weights fitted = fit_level_weights(rows, n, 1, 0);
     f->line[0] = fitted.weights[0];
     f->line[1] = fitted.intercept;
     free(rows);

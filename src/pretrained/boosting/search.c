@@ -90,7 +90,7 @@ static hld_status judge(trial *out, const feature_table *table, const float *mar
     return HLD_OK;
 }
 
-static hld_status run_trial(void *context, size_t task, hld_error *err)
+static hld_status run_trial(void *context, size_t task, size_t, hld_error *err)
 {
     const search *s = context;
     tree_settings settings = settings_at(s->batch[task].point);

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "pretrained/annotators/annotators.h"
+#include "pretrained/annotators/windows.h"
 #include "pretrained/mhfd/cosine.h"
 #include "pretrained/mhfd/shapley.h"
-#include "pretrained/mhfd/windows.h"
 
 static_assert(N_GROUPS <= MAX_FINDINGS);
 
@@ -85,7 +85,8 @@ static hld_status measure_semantic(mhfd_scratch *s, const mhfd *m, const passage
     TRY(find_pieces(&s->pieces, &m->encoder, p, err));
     const uint32_t *places = s->pieces.places.at;
     window_batch_clear(&s->windows);
-    if (!add_windows(&s->windows, &m->encoder, s->pieces.ids.at, places, s->pieces.ids.n, 1) ||
+    if (!add_windows(&s->windows, &m->encoder, MHFD_WINDOW, s->pieces.ids.at, places,
+                     s->pieces.ids.n, 1) ||
         !resize_to_zeros(&s->token_sums, (1 + p->n) * width) ||
         !resize_to_zeros(&s->sentence_sums, n_sentences * width))
         return fail_memory(err);

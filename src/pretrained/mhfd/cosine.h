@@ -3,16 +3,8 @@
 #define HLD_PRETRAINED_MHFD_COSINE_H
 
 #include <math.h>
-#include <stddef.h>
 
-static inline float dot(const float *a, const float *b, size_t n)
-{
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < n; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
+#include "pretrained/dense/floats.h"
 
 static inline float soft_length(const float *a, size_t n)
 {

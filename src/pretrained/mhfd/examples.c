@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/random.h"
 #include "pretrained/mhfd/semantic.h"
 #include "pretrained/training/lengths.h"
 
@@ -74,7 +73,7 @@ static passage_example take_example(slice *rest, const head *h, const training_t
     return e;
 }
 
-static void balance_classes(example_set *set)
+static void balance_classes(passage_set *set)
 {
     double totals[2] = {};
     for (size_t i = 0; i < set->list.n; i++)
@@ -95,7 +94,7 @@ static hld_status annotate_texts(selection *chosen, training *t, corpus *c, gath
     return status;
 }
 
-hld_status gather_examples(example_set *set, training *t, corpus *c, uint8_t fold, const head *h,
+hld_status gather_examples(passage_set *set, training *t, corpus *c, uint8_t fold, const head *h,
                            const text_model *encoder, hld_error *err)
 {
     TRY(select_fold(&set->chosen, c, fold, err));
@@ -124,7 +123,7 @@ hld_status gather_examples(example_set *set, training *t, corpus *c, uint8_t fol
     return HLD_OK;
 }
 
-void example_set_free(example_set *set)
+void passage_set_free(passage_set *set)
 {
     free(set->list.at);
     selection_free(&set->chosen);

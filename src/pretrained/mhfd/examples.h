@@ -20,13 +20,13 @@ typedef struct {
     ARRAY(passage_example) list;
     uint64_t digest;
     selection chosen; /* Holds their arrays. */
-} example_set;
+} passage_set;
 
 /* From the texts of one fold. The annotators that the head's groups need are open. */
-hld_status gather_examples(example_set *set, training *t, corpus *c, uint8_t fold, const head *h,
+hld_status gather_examples(passage_set *set, training *t, corpus *c, uint8_t fold, const head *h,
                            const text_model *encoder, hld_error *err);
 
-void example_set_free(example_set *set);
+void passage_set_free(passage_set *set);
 
 /* Where a group's features lie in an example. */
 static inline size_t place_in_example(const head *h, size_t feature)

@@ -1,14 +1,12 @@
 #include "pretrained/mhfd/learner.h"
 
 #include "base/error.h"
-#include "base/workers.h"
 
 hld_status learner_open(learner *l, uint64_t seed, hld_error *err)
 {
     head *h = &l->head;
     l->tuning = calloc(4 * h->n_parameters + 3 * h->n_features, sizeof *l->tuning);
-    l->runners = calloc(l->n_workers, sizeof *l->runners);
-    if (!l->tuning || !l->runners)
+    if (!l->tuning)
         return fail_memory(err);
     head_lay_out(h, l->tuning);
     head_initialise(h, seed);
@@ -17,22 +15,16 @@ hld_status learner_open(learner *l, uint64_t seed, hld_error *err)
     h->references = h->scales + h->n_features;
     for (size_t i = 0; i < h->n_features; i++)
         h->scales[i] = 1;
-    l->pass = (pass){.model = &l->encoder->network, .n_workers = l->n_workers};
-    if (l->pass.model->tuning)
-        TRY(l->pass.model->kind->open(&l->pass.device, l->n_workers, err));
+    TRY(batch_encoder_open(&l->batcher, l->encoder, l->n_workers, err));
     return cpu_device.open(&l->cpu, l->n_workers, err);
 }
 
 void learner_close(learner *l)
 {
-    for (size_t i = 0; l->runners && i < l->n_workers; i++)
-        frozen_runner_free(&l->runners[i]);
-    free(l->runners);
-    pass_free(&l->pass);
+    batch_encoder_close(&l->batcher);
     device_close(l->cpu);
-    window_batch_free(&l->windows);
-    float *arrays[] = {l->tuning,  l->states.at, l->adapted.at, l->adapter_trace.at,
-                       l->sums.at, l->d_sums.at, l->counts.at,  l->fusion.memory.at};
+    float *arrays[] = {l->tuning,    l->adapted.at, l->adapter_trace.at, l->sums.at,
+                       l->d_sums.at, l->counts.at,  l->fusion.memory.at};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     *l = (learner){};
@@ -42,55 +34,29 @@ void learner_close(learner *l)
 static bool gather_windows(learner *l)
 {
     size_t n_slots = UNUSED_SLOT + 1, width = l->head.encoder_width;
-    window_batch_clear(&l->windows);
+    window_batch_clear(&l->batcher.windows);
     for (const passage_example *e = l->batch; e < l->batch + l->fusion.n; e++) {
-        if (!add_windows(&l->windows, l->encoder, e->ids, e->sentences, e->n_pieces, n_slots))
+        if (!add_windows(&l->batcher.windows, l->encoder, MHFD_WINDOW, e->ids, e->sentences,
+                         e->n_pieces, n_slots))
             return false;
         n_slots += e->n_sentences;
     }
-    size_t n_rows = l->windows.ids.n;
+    size_t n_rows = l->batcher.windows.ids.n;
     if (!resize_to_zeros(&l->counts, n_slots))
         return false;
     for (size_t row = 0; row < n_rows; row++)
-        l->counts.at[l->windows.slots.at[row]]++;
+        l->counts.at[l->batcher.windows.slots.at[row]]++;
     return resize_to_zeros(&l->sums, n_slots * width) &&
            resize_to_zeros(&l->d_sums, n_slots * width) &&
-           resize_to_zeros(&l->states, n_rows * width) &&
            resize_to_zeros(&l->adapted, n_rows * width) &&
            resize_to_zeros(&l->adapter_trace, 2 * n_rows * l->head.adapter_width);
 }
 
-typedef struct {
-    learner *learner;
-    _Atomic size_t n_taken;
-} freezing;
-
-/* Each task is a worker, with a runner of its own. */
-static hld_status take_windows(void *context, size_t worker, hld_error *err)
-{
-    freezing *f = context;
-    learner *l = f->learner;
-    const uint32_t *lengths = l->windows.lengths.at;
-    for (size_t taken, w = 0, row = 0; (taken = f->n_taken++) < l->windows.lengths.n;) {
-        while (w < taken)
-            row += lengths[w++];
-        TRY(run_frozen(l->states.at + row * l->head.encoder_width, &l->runners[worker], l->encoder,
-                       l->windows.ids.at + row, lengths[w], err));
-    }
-    return HLD_OK;
-}
-
 static hld_status encode(learner *l, dropout drop, hld_error *err)
 {
-    const window_batch *w = &l->windows;
-    if (l->pass.model->n_frozen > 0)
-        TRY(run_tasks(take_windows, &(freezing){.learner = l}, l->n_workers, l->n_workers, err));
-    if (l->pass.model->tuning) {
-        const sequences batch = {w->ids.at, w->lengths.at, w->lengths.n, w->ids.n};
-        TRY(pass_start_learning(&l->pass, batch, drop, err));
-        TRY(run_tuned(l->states.at, &l->pass, err));
-    }
-    adapt(l->cpu, l->adapted.at, l->adapter_trace.at, &l->head, l->states.at, w->ids.n);
+    const window_batch *w = &l->batcher.windows;
+    TRY(encode_batch(&l->batcher, drop, err));
+    adapt(l->cpu, l->adapted.at, l->adapter_trace.at, &l->head, l->batcher.states.at, w->ids.n);
     cpu_device.scatter(l->cpu, l->sums.at, l->adapted.at, w->slots.at, w->ids.n,
                        l->head.encoder_width);
     return HLD_OK;
@@ -110,7 +76,7 @@ hld_status learner_forward(learner *l, const passage_example *batch, size_t n, d
     l->batch = batch;
     if (!fusion_start(f, h, n) || (h->encoder_width && !gather_windows(l)))
         return fail_memory(err);
-    if (l->windows.ids.n > 0)
+    if (l->batcher.windows.ids.n > 0)
         TRY(encode(l, drop, err));
     for (size_t text = 0, slot = UNUSED_SLOT + 1; text < n; slot += batch[text++].n_sentences) {
         for (const head_group *group = h->groups; group < h->groups + h->n_groups; group++) {
@@ -130,7 +96,7 @@ hld_status learner_back(learner *l, hld_error *err)
 {
     const head *h = &l->head;
     fusion *f = &l->fusion;
-    size_t width = h->encoder_width, n_rows = l->windows.ids.n;
+    size_t width = h->encoder_width, n_rows = l->batcher.windows.ids.n;
     fusion_back(l->cpu, f, true);
     if (n_rows == 0)
         return device_check(l->cpu, err);
@@ -140,8 +106,8 @@ hld_status learner_back(learner *l, hld_error *err)
                                sentences_of(l, text, slot), h);
     float *d_states = l->adapted.at;
     cpu_device.clear(l->cpu, d_states, n_rows * width);
-    cpu_device.gather(l->cpu, d_states, l->d_sums.at, l->windows.slots.at, n_rows, width);
-    adapt_back(l->cpu, d_states, l->adapter_trace.at, h, l->states.at, n_rows);
+    cpu_device.gather(l->cpu, d_states, l->d_sums.at, l->batcher.windows.slots.at, n_rows, width);
+    adapt_back(l->cpu, d_states, l->adapter_trace.at, h, l->batcher.states.at, n_rows);
     TRY(device_check(l->cpu, err));
-    return l->pass.model->tuning ? pass_back(&l->pass, d_states, err) : HLD_OK;
+    return encode_batch_back(&l->batcher, d_states, err);
 }

@@ -3,7 +3,7 @@
 #define HLD_PRETRAINED_MHFD_LEARNER_H
 
 #include "pretrained/mhfd/loss.h"
-#include "pretrained/mhfd/windows.h"
+#include "pretrained/training/batch_encoder.h"
 
 /* Set the first three, zero the rest, and open it. */
 typedef struct {
@@ -13,12 +13,10 @@ typedef struct {
 
     float *tuning; /* [4][head.n_parameters] as in linear.h, then the head's other arrays */
     device *cpu;
-    pass pass; /* Through the stages that are being tuned. */
-    frozen_runner *runners;
+    batch_encoder batcher;
 
     const passage_example *batch;
-    window_batch windows;
-    float_list states, adapted, adapter_trace, sums, d_sums, counts;
+    float_list adapted, adapter_trace, sums, d_sums, counts;
     fusion fusion;
 } learner;
 

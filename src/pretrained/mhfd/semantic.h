@@ -2,18 +2,11 @@
 #ifndef HLD_PRETRAINED_MHFD_SEMANTIC_H
 #define HLD_PRETRAINED_MHFD_SEMANTIC_H
 
+#include "pretrained/dense/floats.h"
 #include "pretrained/mhfd/head.h"
 
-typedef ARRAY(float) float_list;
-
-/* False when out of memory. */
-static inline bool resize_to_zeros(float_list *list, size_t n)
-{
-    if (!array_reserve(list, n + 1))
-        return false;
-    memset(list->at, 0, (list->n = n) * sizeof *list->at);
-    return true;
-}
+/* Rows in a window: the paper's, and DeBERTa's setting. */
+#define MHFD_WINDOW 512
 
 /* Eq. 1: out = states + TaskAdapter(states). out, states: [n_rows][encoder_width],
  * trace: [2][n_rows][adapter_width] */

@@ -38,7 +38,7 @@ static double variance_of(const feature_sums *s, size_t feature)
 }
 
 /* As many of each class as can be had, up to half of the most. sample: [MOST_SURVEYED] */
-static size_t draw_sample(passage_example *sample, const example_set *examples)
+static size_t draw_sample(passage_example *sample, const passage_set *examples)
 {
     size_t n = 0;
     uint64_t random = 0;
@@ -58,7 +58,7 @@ static size_t draw_sample(passage_example *sample, const example_set *examples)
 }
 
 /* With `as_measured`, the features that need no encoder are taken before they are standardised. */
-static hld_status take_survey(feature_sums *s, learner *l, job *j, const example_set *examples,
+static hld_status take_survey(feature_sums *s, learner *l, job *j, const passage_set *examples,
                               bool as_measured, hld_error *err)
 {
     const head *h = &l->head;
@@ -102,7 +102,7 @@ static void scale_group(head *h, const head_group *group, const feature_sums *s)
     }
 }
 
-hld_status fit_scales(learner *l, job *j, const example_set *examples, bool with_consistency,
+hld_status fit_scales(learner *l, job *j, const passage_set *examples, bool with_consistency,
                       hld_error *err)
 {
     head *h = &l->head;
@@ -118,7 +118,7 @@ hld_status fit_scales(learner *l, job *j, const example_set *examples, bool with
     return status;
 }
 
-hld_status fit_references(double *base, learner *l, job *j, const example_set *examples,
+hld_status fit_references(double *base, learner *l, job *j, const passage_set *examples,
                           hld_error *err)
 {
     head *h = &l->head;

@@ -4,16 +4,16 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/output_file.h"
 #include "levels/findings.h"
 #include "pretrained/annotators/annotators.h"
+#include "pretrained/mhfd/lessons.h"
 #include "pretrained/mhfd/survey.h"
-#include "pretrained/mhfd/tuning.h"
 #include "pretrained/training/measurements.h"
 #include "pretrained/training/parts.h"
+#include "pretrained/training/tuning.h"
 #include "train/folds.h"
 
-/* The paper's microsoft/deberta-v3-large takes four times as long, and three times the memory. */
+/* The paper's microsoft/deberta-v3-large has over three times the parameters. */
 #define DEFAULT_ENCODER "FacebookAI/roberta-base"
 
 typedef struct {
@@ -24,20 +24,10 @@ typedef struct {
 
     corpus corpus;
     text_model encoder;
-    example_set examples;
+    passage_set examples;
     learner learner;
     measurements held_out;
 } building;
-
-/* So that a wrong path does not show only after an hour's work. */
-static hld_status try_checkpoint(job *j, hld_error *err)
-{
-    output_file *trial = nullptr;
-    const char *path = job_checkpoint(j);
-    hld_status status = path ? output_file_open(&trial, path, err) : HLD_OK;
-    output_file_close(trial);
-    return status;
-}
 
 static hld_status choose_parts(building *b, hld_error *err)
 {
@@ -65,7 +55,8 @@ static hld_status open_learner(building *b, hld_error *err)
 {
     training *t = b->training;
     const hld_options *o = b->options;
-    transformer_request request = {.to_tune = true, .n_frozen_layers = (size_t)o->freeze};
+    transformer_request request = {.to_tune = true,
+                                   .n_frozen_layers = (size_t)given_or(o->freeze, 0)};
     if (t->levels.has[GROUP_SEMANTIC])
         TRY(text_model_open(&b->encoder, &t->model->file, encoder_annotator.name, o->encoder, o,
                             &request, err));
@@ -89,49 +80,24 @@ static uint64_t digest_of_parts(const building *b)
     return hash_bytes(facts, sizeof facts);
 }
 
-static hld_status write_encoder(building *b, hld_error *err)
+static void write_encoder(building *b)
 {
     model_writer *writer = &b->training->writer;
     const transformer *network = &b->encoder.network;
     const char *part = encoder_annotator.name;
-    float *tuned = malloc(network->n_tuned * sizeof *tuned + 1);
-    if (!tuned)
-        return fail_memory(err);
-    device *d = b->learner.pass.device;
-    if (d)
-        d->kind->copy(d, tuned, network->tuning, network->n_tuned);
-    model_writer_add_number(writer, part, "frozen-layers", (double)(MAX(network->n_frozen, 1) - 1));
-    model_writer_add(writer, part, "tuned", SECTION_F32, tuned, network->n_tuned);
-    free(tuned);
-    return d ? device_check(d, err) : HLD_OK;
+    model_writer_add_number(writer, part, "frozen-layers", (double)count_frozen_layers(network));
+    model_writer_add(writer, part, "tuned", SECTION_F32, network->tuning, network->n_tuned);
 }
 
-static void write_levels(building *b, const loss_weights *weights)
+static void write_levels(building *b)
 {
     training *t = b->training;
-    const hld_options *o = b->options;
     head_write(&t->writer, &b->learner.head, b->learner.tuning);
     add_level_names(&t->writer, &t->levels);
     for (size_t i = 0; i < t->levels.n; i++) {
         model_writer_add_text(&t->writer, t->levels.names[i], "kind", finding_level.name);
         model_writer_add_number(&t->writer, t->levels.names[i], "finding", (double)i);
     }
-    const struct {
-        const char *name;
-        double value;
-    } settings[] = {{"epochs", o->epochs},
-                    {"batch", o->batch},
-                    {"learning-rate", o->learning_rate},
-                    {"head-learning-rate", o->head_learning_rate},
-                    {"dropout", o->dropout},
-                    {"contrastive-weight", weights->contrastive},
-                    {"consistency-weight", weights->consistency},
-                    {"diversity-weight", weights->diversity},
-                    {"temperature", weights->temperature},
-                    {"keep-lengths", o->keep_lengths},
-                    {"seed", o->seed}};
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        model_writer_add_number(&t->writer, "tuning", settings[i].name, settings[i].value);
 }
 
 /* Gives the log-odds where no group tells anything. */
@@ -144,17 +110,19 @@ static hld_status learn(double *base, building *b, hld_error *err)
                                   o->diversity_weight, o->temperature};
     TRY(gather_examples(&b->examples, t, &b->corpus, FOLD_FITTED, &l->head, &b->encoder, err));
     TRY(fit_scales(l, t->job, &b->examples, !b->plain, err));
-    TRY(tune(l, t->job, &b->examples, &weights, digest_of_parts(b), err));
+    TRY(tune_mhfd(l, t, &b->examples, &weights, digest_of_parts(b), err));
     TRY(fit_references(base, l, t->job, &b->examples, err));
-    write_levels(b, &weights);
-    return l->head.encoder_width ? write_encoder(b, err) : HLD_OK;
+    write_levels(b);
+    if (l->head.encoder_width)
+        write_encoder(b);
+    return HLD_OK;
 }
 
 /* The texts held out are scored as any later text will be, by the model's own sections. */
 static hld_status build(building *b, hld_error *err)
 {
     training *t = b->training;
-    double base, weights[N_GROUPS], offsets[N_GROUPS];
+    double base;
     TRY(try_checkpoint(t->job, err));
     TRY(choose_parts(b, err));
     TRY(open_learner(b, err));
@@ -168,9 +136,11 @@ static hld_status build(building *b, hld_error *err)
     snprintf(b->annotators + used, sizeof b->annotators - used, " " HEAD_PART);
     TRY(open_with_annotators(t, b->annotators, err));
     TRY(measure_fold(&b->held_out, t, &b->corpus, FOLD_HELD_OUT, err));
-    for (size_t g = 0; g < N_GROUPS; g++)
-        weights[g] = 1, offsets[g] = base / (double)t->levels.n;
-    TRY(add_line(t, &b->corpus, &b->held_out, weights, offsets, err));
+    level_line sum = {.n = t->levels.n};
+    for (size_t g = 0; g < sum.n; g++)
+        sum.weights[g] = 1, sum.offsets[g] = base / (double)sum.n;
+    add_linear_combiner(&t->writer, &sum);
+    TRY(add_thresholds(t, &b->corpus, &b->held_out, &sum, err));
     buffer_puts(&t->summary.words, "held-out texts");
     return HLD_OK;
 }
@@ -182,7 +152,7 @@ hld_status train_mhfd(training *t, hld_error *err)
     hld_status status = build(&b, err);
     measurements_free(&b.held_out);
     learner_close(&b.learner);
-    example_set_free(&b.examples);
+    passage_set_free(&b.examples);
     text_model_close(&b.encoder);
     corpus_free(&b.corpus);
     return status;

@@ -23,7 +23,8 @@ static hld_status fit(double *scores, training *t, const corpus *c, const measur
     TRY(fit_trees(&t->writer, scores, &trees, err));
     for (size_t i = 0; i < m->n_pieces; i++)
         m->pieces[i].score = scores[m->n_texts + i];
-    TRY(fit_to_held_out(&t->summary, &t->writer, &c->texts, m->pieces, m->n_pieces, err));
+    TRY(fit_to_held_out(&t->summary, &t->writer, &main_calibration, &c->texts, m->pieces,
+                        m->n_pieces, err));
     buffer_puts(&t->summary.words, "held-out texts");
     return HLD_OK;
 }

@@ -154,7 +154,7 @@ static hld_status add_counted_level(library *l, level_id level, hld_error *err)
     return fit_counts(&l->training->writer, hld_level_names[level], &c, err);
 }
 
-static hld_status index_class(void *context, size_t machine, hld_error *err)
+static hld_status index_class(void *context, size_t machine, size_t, hld_error *err)
 {
     library *l = context;
     const hld_options *options = l->training->job->options;

@@ -51,7 +51,7 @@ static hld_status build(training *t, corpus *c, hld_error *err)
     TRY(corpus_read(c, t, err));
     TRY(make_halves(&c->texts, (uint64_t)t->job->options->seed, err));
     TRY(add_library(t, c, err));
-    TRY(training_open(t, err));
+    TRY(training_open(t, nullptr, err));
     return add_classifier(t, c, err);
 }
 

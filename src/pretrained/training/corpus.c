@@ -59,11 +59,13 @@ typedef struct {
     text_visitor visit;
     const void *context;
     const char *stage;
-    _Atomic size_t n_taken, n_done;
+    _Atomic size_t n_done;
 } pass;
 
-static hld_status visit_one(pass *p, analysis *a, size_t place, hld_error *err)
+static hld_status visit_one(void *context, size_t place, size_t worker, hld_error *err)
 {
+    pass *p = context;
+    analysis *a = &p->training->analyses[worker];
     size_t number = p->selection->numbers.at[place];
     kept_text kept = p->corpus->kept.at[number];
     buffer *out = &p->selection->results[place];
@@ -77,18 +79,6 @@ static hld_status visit_one(pass *p, analysis *a, size_t place, hld_error *err)
                         (hld_progress){p->stage, done, p->selection->numbers.n, done}, err);
 }
 
-/* Each task is a worker, with an analysis of its own. */
-static hld_status work(void *context, size_t worker, hld_error *err)
-{
-    pass *p = context;
-    size_t n = p->selection->numbers.n;
-    hld_status status = HLD_OK;
-    for (size_t place; status == HLD_OK && (place = p->n_taken++) < n;)
-        status = visit_one(p, &p->training->analyses[worker], place, err);
-    p->n_taken = n;
-    return status;
-}
-
 hld_status corpus_visit(selection *s, corpus *c, training *t, text_visitor visit,
                         const void *context, const char *stage, hld_error *err)
 {
@@ -100,7 +90,7 @@ hld_status corpus_visit(selection *s, corpus *c, training *t, text_visitor visit
               .visit = visit,
               .context = context,
               .stage = stage};
-    return run_tasks(work, &p, t->job->n_workers, t->job->n_workers, err);
+    return run_tasks(visit_one, &p, s->numbers.n, t->job->n_workers, err);
 }
 
 void selection_free(selection *s)

@@ -1,7 +1,12 @@
 #include "pretrained/training/measurements.h"
 
+#include <math.h>
+
 #include "base/error.h"
 #include "train/excerpts.h"
+
+/* For a standard deviation. A statistic that tells nothing of the labels still ranks texts. */
+#define LEAST_WEIGHT 1e-6
 
 /* A text's result is a run of these. */
 typedef struct {
@@ -66,18 +71,48 @@ hld_status measure_fold(measurements *m, training *t, corpus *c, uint8_t fold, h
     return status;
 }
 
-hld_status add_line(training *t, const corpus *c, const measurements *m, const double *weights,
-                    const double *offsets, hld_error *err)
+/* Makes one level's scores standard ones that rise toward the machine's. Returns their factor. */
+static double standardise(double *mean, const measurements *m, size_t level)
 {
-    size_t n_levels = t->model->n_levels;
-    model_writer_add_text(&t->writer, "combiner", "kind", linear_combiner.name);
-    model_writer_add(&t->writer, "combiner", "weights", SECTION_F64, weights, n_levels);
-    model_writer_add(&t->writer, "combiner", "offsets", SECTION_F64, offsets, n_levels);
+    double n = (double)m->n_texts, variance = 0, toward_machine = 0;
+    level_scores *end = m->rows + m->n_texts;
+    *mean = 0;
+    for (const level_scores *row = m->rows; row < end; row++)
+        *mean += row->scores[level] / n;
+    for (const level_scores *row = m->rows; row < end; row++) {
+        variance += pow(row->scores[level] - *mean, 2) / n;
+        toward_machine += row->machine * (row->scores[level] - *mean);
+    }
+    double factor = copysign(1 / fmax(sqrt(variance), 1e-6), toward_machine);
+    for (level_scores *row = m->rows; row < end; row++)
+        row->scores[level] = (row->scores[level] - *mean) * factor;
+    return factor;
+}
+
+level_line fit_line(measurements *m, size_t n_levels, double pull)
+{
+    level_line line = {.n = n_levels};
+    double means[MAX_LEVELS] = {};
+    for (size_t level = 0; level < n_levels; level++)
+        line.weights[level] = standardise(&means[level], m, level);
+    const level_weights fitted = fit_level_weights(m->rows, m->n_texts, n_levels, pull);
+    for (size_t level = 0; level < n_levels; level++) {
+        line.weights[level] *= fmax(fitted.weights[level], LEAST_WEIGHT);
+        line.offsets[level] =
+            fitted.intercept / (double)n_levels - line.weights[level] * means[level];
+    }
+    return line;
+}
+
+hld_status add_thresholds(training *t, const corpus *c, const measurements *m,
+                          const level_line *line, hld_error *err)
+{
     for (size_t i = 0; i < m->n_pieces; i++)
-        for (size_t level = 0; level < n_levels; level++)
+        for (size_t level = 0; level < line->n; level++)
             m->pieces[i].score +=
-                weights[level] * m->rows[m->n_texts + i].scores[level] + offsets[level];
-    return fit_to_held_out(&t->summary, &t->writer, &c->texts, m->pieces, m->n_pieces, err);
+                line->weights[level] * m->rows[m->n_texts + i].scores[level] + line->offsets[level];
+    return fit_to_held_out(&t->summary, &t->writer, &main_calibration, &c->texts, m->pieces,
+                           m->n_pieces, err);
 }
 
 void measurements_free(measurements *m)

@@ -17,10 +17,13 @@ typedef struct {
 /* Of the texts in one fold. Needs the levels open. */
 hld_status measure_fold(measurements *m, training *t, corpus *c, uint8_t fold, hld_error *err);
 
-/* Adds a linear combiner, and the thresholds for its scores of those pieces.
- * weights, offsets: [n_levels] */
-hld_status add_line(training *t, const corpus *c, const measurements *m, const double *weights,
-                    const double *offsets, hld_error *err);
+/* The line through the first `n_levels` scores of the texts' rows, which it makes standard ones.
+ * Each weight has the sign of its level's own slope. `pull` is as for fit_level_weights. */
+level_line fit_line(measurements *m, size_t n_levels, double pull);
+
+/* Gives the pieces the line's scores, and adds the thresholds for them. */
+hld_status add_thresholds(training *t, const corpus *c, const measurements *m,
+                          const level_line *line, hld_error *err);
 
 void measurements_free(measurements *m);
 

@@ -44,9 +44,7 @@ hld_status open_with_annotators(training *t, const char *names, hld_error *err)
                     t->job->options->method);
     if (!t->model)
         TRY(training_add_vectors(t, err));
-    model_writer_drop(&t->writer, "model", "annotators");
-    model_writer_add_text(&t->writer, "model", "annotators", all);
-    TRY(training_open(t, err));
+    TRY(training_open(t, all, err));
     parts_record_digests(&t->writer, &t->model->annotators);
     return HLD_OK;
 }

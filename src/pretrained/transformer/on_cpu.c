@@ -1,7 +1,5 @@
 /* The processor as a device. Work is cut into pieces whose bounds do not depend on the number of
  * workers, so neither does any sum. Steps that are a small part of the time are not shared. */
-#include <stdatomic.h>
-
 #include "base/array.h"
 #include "base/error.h"
 #include "base/workers.h"
@@ -96,16 +94,13 @@ typedef struct {
     piece_function run;
     const void *step;
     float *scratch; /* [n_workers][scratch_size] */
-    size_t n_pieces, scratch_size;
-    _Atomic size_t n_taken;
+    size_t scratch_size;
 } sharing;
 
-static hld_status take_pieces(void *context, size_t worker, hld_error *err)
+static hld_status run_piece(void *context, size_t piece, size_t worker, hld_error *err)
 {
-    sharing *s = context;
-    for (size_t piece; (piece = s->n_taken++) < s->n_pieces;)
-        TRY(s->run(s->step, piece, s->scratch + worker * s->scratch_size, err));
-    return HLD_OK;
+    const sharing *s = context;
+    return s->run(s->step, piece, s->scratch + worker * s->scratch_size, err);
 }
 
 /* Each worker has so many floats of scratch memory. */
@@ -121,13 +116,9 @@ static void share_out(device *d, piece_function run, const void *step, size_t n_
     }
     if (!c->scratch)
         (void)fail_memory(failure_of(d));
-    sharing s = {.run = run,
-                 .step = step,
-                 .scratch = c->scratch,
-                 .n_pieces = n_pieces,
-                 .scratch_size = scratch_size};
+    sharing s = {run, step, c->scratch, scratch_size};
     if (d->failure.code == HLD_OK)
-        run_tasks(take_pieces, &s, n_workers, n_workers, &d->failure);
+        run_tasks(run_piece, &s, n_pieces, n_workers, &d->failure);
 }
 
 static size_t count_pieces(size_t n, size_t most)

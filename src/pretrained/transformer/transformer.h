@@ -59,4 +59,9 @@ hld_status transformer_open(transformer *t, const char *folder, const transforme
                             hld_error *err);
 void transformer_close(transformer *t);
 
+static inline size_t count_frozen_layers(const transformer *t)
+{
+    return MAX(t->n_frozen, 1) - 1;
+}
+
 #endif

@@ -148,7 +148,7 @@ TEST(a_cache_that_cannot_be_written_is_only_empty)
     assert_int_equal(get(nullptr, 1), ABSENT);
 }
 
-static hld_status churn(void *cache, size_t task, hld_error *)
+static hld_status churn(void *cache, size_t task, size_t, hld_error *)
 {
     put(cache, task % 50);
     return get(cache, task * 7 % 50) == WRONG ? HLD_ERR_INPUT : HLD_OK;
@@ -161,7 +161,7 @@ TEST(threads_and_killed_processes_leave_it_right_and_within_its_limit)
         pid_t child = fork();
         assert_true(child >= 0);
         if (child == 0) {
-            for (size_t task = round; churn(cache, task, nullptr) == HLD_OK;)
+            for (size_t task = round; churn(cache, task, 0, nullptr) == HLD_OK;)
                 task++;
             _exit(1);
         }

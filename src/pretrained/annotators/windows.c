@@ -1,29 +1,26 @@
-#include "pretrained/mhfd/windows.h"
+#include "pretrained/annotators/windows.h"
 
 #include <stdio.h>
 
 #include "base/error.h"
-
-/* The paper's, and DeBERTa's setting. */
-#define LONGEST_WINDOW 512
 
 static bool add_row(window_batch *batch, uint32_t id, size_t slot)
 {
     return array_push(&batch->ids, id) && array_push(&batch->slots, (uint32_t)slot);
 }
 
-bool add_windows(window_batch *batch, const text_model *encoder, const uint32_t *ids,
-                 const uint32_t *places, size_t n, size_t first_slot)
+bool add_windows(window_batch *batch, const text_model *encoder, size_t longest,
+                 const uint32_t *ids, const uint32_t *places, size_t n, size_t first_slot)
 {
     const tokeniser_facts *facts = tokeniser_about(encoder->tokeniser);
-    size_t room = MIN(encoder->network.config.max_length, LONGEST_WINDOW) - 2;
+    size_t room = window_room(encoder, longest);
     bool ok = true;
     for (size_t w = 0; ok && w < count_windows(n, room); w++) {
         size_t first = window_start(w, n, room), end = window_start(w + 1, n, room);
         ok = array_push(&batch->lengths, (uint32_t)(end - first + 2)) &&
              add_row(batch, facts->first_id, UNUSED_SLOT);
         for (size_t i = first; ok && i < end; i++)
-            ok = add_row(batch, ids[i], first_slot + places[i]);
+            ok = add_row(batch, ids[i], first_slot + (places ? places[i] : 0));
         ok = ok && add_row(batch, facts->last_id, UNUSED_SLOT);
     }
     return ok;

@@ -1,30 +1,28 @@
 /* A step's examples and dropout follow from the seed and its number alone, so a checkpoint holds no
  * state of a generator. */
-#include "pretrained/mhfd/tuning.h"
+#include "pretrained/training/tuning.h"
 
 #include <stdio.h>
 #include <time.h>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/output_file.h"
 #include "base/random.h"
-#include "pretrained/mhfd/checkpoint.h"
+#include "pretrained/training/checkpoint.h"
 
 /* A batch's loss starts near 1. */
 #define DIVERGED_LOSS 1000
 
-/* Norms hide a ruined encoder from the loss, so its weights are watched too. Tuning changes the sum
- * of their squares by a few percent. */
+/* Norms hide a ruined encoder from the loss, so the sum of its weights' squares is watched too. */
 #define DIVERGED_GROWTH 100
 
 /* A coin's loss is log 2. */
 #define USELESS_LOSS 0.68
 
 typedef struct {
-    learner *learner;
+    const course *course;
     job *job;
-    const example_set *examples;
-    const loss_weights *weights;
     size_t n_examples, batch_size, steps_in_epoch, n_steps;
 
     parameter_set sets[2];
@@ -32,9 +30,8 @@ typedef struct {
     size_t n_saved; /* The steps in the checkpoint. */
     time_t saved_at;
 
-    uint32_t *order;        /* [examples] in this epoch */
-    passage_example *batch; /* [batch_size] */
-    double first_size;      /* Of the encoder. */
+    uint32_t *order;   /* [n_examples] in this epoch */
+    double first_size; /* Of the encoder. */
     double gradient_length;
     double loss_sum, classification_sum, n_losses; /* In this epoch. */
 } tuning;
@@ -60,23 +57,16 @@ static double encoder_size(const tuning *t)
 }
 
 /* Finds the gradients after so many steps, and fails if the weights have gone wrong. */
-static hld_status try_batch(tuning *t, batch_loss *loss, size_t n_done, hld_error *err)
+static hld_status try_batch(tuning *t, step_loss *loss, size_t n_done, hld_error *err)
 {
     size_t first = n_done % t->steps_in_epoch * t->batch_size;
     size_t n = MIN(t->batch_size, t->n_examples - first);
-    double weight = 1;
-    for (size_t i = 0; i < n; i++) {
-        t->batch[i] = t->examples->list.at[t->order[first + i]];
-        weight = fmax(weight, t->batch[i].weight);
-    }
     const dropout drop = {(uint32_t)seed_for(t, 0, n_done), (float)t->job->options->dropout};
-    TRY(learner_forward(t->learner, t->batch, n, drop, err));
-    *loss = find_loss(&t->learner->fusion, t->batch, t->weights);
-    TRY(learner_back(t->learner, err));
+    TRY(t->course->find_gradients(t->course->context, loss, t->order + first, n, drop, err));
     t->gradient_length = gradient_length(t->sets, t->checkpoint.n_sets);
     const char *sign = !(encoder_size(t) <= DIVERGED_GROWTH * t->first_size)
                            ? "the encoder's weights have grown tenfold"
-                       : !(loss->total < DIVERGED_LOSS * weight)
+                       : !(loss->total < DIVERGED_LOSS * loss->greatest_weight)
                            ? "the loss has grown a thousandfold"
                        : !isfinite(t->gradient_length) ? "the gradient is not finite"
                                                        : nullptr;
@@ -120,7 +110,7 @@ static hld_status run(tuning *t, hld_error *err)
                  t->checkpoint.path);
     t->saved_at = time(nullptr);
     for (size_t n_done = first;; n_done++) {
-        batch_loss loss;
+        step_loss loss;
         if (n_done == first || n_done % t->steps_in_epoch == 0)
             shuffle(t, n_done / t->steps_in_epoch);
         TRY(try_batch(t, &loss, n_done, err));
@@ -137,41 +127,50 @@ static hld_status run(tuning *t, hld_error *err)
 }
 
 /* The learning rates are left out, so that a run that diverged can go on with lower ones. */
-static uint64_t digest_of_run(const tuning *t, uint64_t parts)
+static uint64_t digest_of_run(const course *c, const hld_options *o)
 {
-    const hld_options *o = t->job->options;
-    const double settings[] = {o->seed, o->epochs, o->batch, o->dropout, o->keep_lengths};
-    const uint64_t facts[] = {parts, t->examples->digest, hash_bytes(settings, sizeof settings),
-                              hash_bytes(t->weights, sizeof *t->weights)};
+    const double settings[] = {o->seed, (double)c->n_epochs, o->batch, o->dropout};
+    const uint64_t facts[] = {c->digest, hash_bytes(settings, sizeof settings)};
     return hash_bytes(facts, sizeof facts);
 }
 
-hld_status tune(learner *l, job *j, const example_set *examples, const loss_weights *weights,
-                uint64_t parts, hld_error *err)
+hld_status try_checkpoint(job *j, hld_error *err)
 {
-    const hld_options *o = j->options;
-    const transformer *network = l->pass.model;
-    tuning t = {.learner = l,
+    output_file *trial = nullptr;
+    const char *path = job_checkpoint(j);
+    hld_status status = path ? output_file_open(&trial, path, err) : HLD_OK;
+    output_file_close(trial);
+    return status;
+}
+
+hld_status tune(const course *c, job *j, hld_error *err)
+{
+    tuning t = {.course = c,
                 .job = j,
-                .examples = examples,
-                .weights = weights,
-                .n_examples = examples->list.n,
-                .batch_size = (size_t)o->batch,
-                .sets = {{l->cpu, l->tuning, l->head.n_parameters, o->head_learning_rate},
-                         {l->pass.device, network->tuning, network->n_tuned, o->learning_rate}}};
+                .n_examples = c->n_examples,
+                .batch_size = (size_t)j->options->batch,
+                .sets = {c->head, c->encoder}};
     t.steps_in_epoch = (t.n_examples + t.batch_size - 1) / t.batch_size;
-    t.n_steps = t.steps_in_epoch * (size_t)o->epochs;
-    t.checkpoint =
-        (checkpoint){job_checkpoint(j), digest_of_run(&t, parts), t.sets, network->tuning ? 2 : 1};
+    t.n_steps = t.steps_in_epoch * c->n_epochs;
+    t.checkpoint = (checkpoint){job_checkpoint(j), digest_of_run(c, j->options), t.sets,
+                                c->encoder.state ? 2 : 1};
     t.order = calloc(t.n_examples, sizeof *t.order);
-    t.batch = calloc(t.batch_size, sizeof *t.batch);
-    hld_status status = t.order && t.batch ? run(&t, err) : fail_memory(err);
+    hld_status status = t.order ? run(&t, err) : fail_memory(err);
     if (status != HLD_OK && t.n_saved > 0) {
         size_t used = strlen(err->message);
         snprintf(err->message + used, sizeof err->message - used, "; %s holds the first %zu steps",
                  t.checkpoint.path, t.n_saved);
     }
     free(t.order);
-    free(t.batch);
     return status;
+}
+
+void add_tuning_settings(model_writer *writer, const course *c, const hld_options *options)
+{
+    model_writer_add_number(writer, "tuning", "epochs", (double)c->n_epochs);
+    model_writer_add_number(writer, "tuning", "batch", options->batch);
+    model_writer_add_number(writer, "tuning", "learning-rate", c->encoder.rate);
+    model_writer_add_number(writer, "tuning", "head-learning-rate", c->head.rate);
+    model_writer_add_number(writer, "tuning", "dropout", options->dropout);
+    model_writer_add_number(writer, "tuning", "seed", options->seed);
 }

@@ -1,6 +1,6 @@
 /* Passages as the encoder takes them, and their way through its frozen stages. */
-#ifndef HLD_PRETRAINED_MHFD_WINDOWS_H
-#define HLD_PRETRAINED_MHFD_WINDOWS_H
+#ifndef HLD_PRETRAINED_ANNOTATORS_WINDOWS_H
+#define HLD_PRETRAINED_ANNOTATORS_WINDOWS_H
 
 #include "pretrained/annotators/text_model.h"
 
@@ -15,10 +15,16 @@ typedef struct {
 /* The slot of the special tokens. */
 #define UNUSED_SLOT 0
 
-/* Adds all of a passage's windows. A subword's slot is `first_slot` plus its place. False when out
- * of memory. ids, places: [n] */
-bool add_windows(window_batch *batch, const text_model *encoder, const uint32_t *ids,
-                 const uint32_t *places, size_t n, size_t first_slot);
+/* The subwords that fit in a window of `longest` rows at most. */
+static inline size_t window_room(const text_model *encoder, size_t longest)
+{
+    return MIN(encoder->network.config.max_length, longest) - 2;
+}
+
+/* Adds all of a passage's windows, of `longest` rows at most. A subword's slot is `first_slot` plus
+ * its place, if there are places. False when out of memory. ids, places: [n] */
+bool add_windows(window_batch *batch, const text_model *encoder, size_t longest,
+                 const uint32_t *ids, const uint32_t *places, size_t n, size_t first_slot);
 
 static inline void window_batch_clear(window_batch *batch)
 {

@@ -1,6 +1,6 @@
 /* All that a tuning run has learnt so far, in a file from which it goes on exactly. */
-#ifndef HLD_PRETRAINED_MHFD_CHECKPOINT_H
-#define HLD_PRETRAINED_MHFD_CHECKPOINT_H
+#ifndef HLD_PRETRAINED_TRAINING_CHECKPOINT_H
+#define HLD_PRETRAINED_TRAINING_CHECKPOINT_H
 
 #include "pretrained/transformer/optimiser.h"
 

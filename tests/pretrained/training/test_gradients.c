@@ -2,6 +2,7 @@
 #include "pretrained/scratch.h"
 
 #include "base/random.h"
+#include "pretrained/deep/lessons.h"
 #include "pretrained/mhfd/learner.h"
 
 enum {
@@ -93,8 +94,9 @@ static void open_encoder(text_model *m, bool deberta, size_t n_frozen_layers)
     assert_ok(transformer_open(&m->network, ".", &request, nullptr));
 }
 
-static double loss_of(learner *l)
+static double loss_of(void *context)
 {
+    learner *l = context;
     static const size_t lengths[N_EXAMPLES] = {MOST_PIECES, 1, 27, 9};
     static float features[N_EXAMPLES][N_FIXED];
     static uint32_t ids[MOST_PIECES + N_EXAMPLES], sentences[MOST_PIECES];
@@ -115,7 +117,7 @@ static double loss_of(learner *l)
 
 /* Along the gradient of each stretch of parameters in turn, the loss rises by its length. A wrong
  * gradient that had the right length by chance would fail along the second, uneven direction. */
-static void check_stretches(learner *l, float *state, size_t n, size_t stretch)
+static void check_stretches(double (*find)(void *), void *l, float *state, size_t n, size_t stretch)
 {
     for (size_t first = 0; first < n; first += stretch) {
         size_t count = MIN(stretch, n - first);
@@ -131,7 +133,7 @@ static void check_stretches(learner *l, float *state, size_t n, size_t stretch)
                     values[i] = (float)(kept[i] + (side ? step : -step) * along);
                     expected += side * along * gradients[i];
                 }
-                losses[side] = loss_of(l);
+                losses[side] = find(l);
             }
             assert_near((losses[1] - losses[0]) / (2 * step), expected, 1e-3 + 0.01 * length);
         }
@@ -161,8 +163,8 @@ static void check_gradients(bool deberta, size_t n_frozen_layers, bool whole_hea
     assert_ok(learner_back(&l, nullptr));
     transformer *t = &encoder.network;
     assert_true(cpu_device.sum_squares(nullptr, t->tuning + t->n_tuned, t->n_tuned) > 1);
-    check_stretches(&l, t->tuning, t->n_tuned, whole_head ? 64 : 16);
-    check_stretches(&l, l.tuning, l.head.n_parameters, whole_head ? 4096 : 128);
+    check_stretches(loss_of, &l, t->tuning, t->n_tuned, whole_head ? 64 : 16);
+    check_stretches(loss_of, &l, l.tuning, l.head.n_parameters, whole_head ? 4096 : 128);
     learner_close(&l);
     text_model_close(&encoder);
 }
@@ -182,12 +184,52 @@ TEST(of_deberta_with_a_layer_frozen)
     check_gradients(true, 1, false);
 }
 
+/* Leaves the gradients as they were, if it has found them before. */
+static double loss_of_reader(void *context)
+{
+    static const uint32_t ids[] = {3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5}, order[] = {2, 0, 1};
+    static const crop crops[] = {{ids, 11, true}, {ids + 2, 1, false}, {ids + 4, 6, false}};
+    reader_lessons *l = context;
+    const transformer *t = l->batcher.pass.model;
+    float *sets[] = {t->tuning + t->n_tuned, l->head + WIDTH + 1};
+    size_t sizes[] = {t->n_tuned, WIDTH + 1};
+    bool found_before = l->crops != nullptr;
+    step_loss loss;
+    l->crops = crops;
+    for (size_t i = 0; i < 2; i++)
+        memcpy(sets[i] + 2 * sizes[i], sets[i], sizes[i] * sizeof(float));
+    assert_ok(find_reader_gradients(l, &loss, order, 3, (dropout){3, 0.2f}, nullptr));
+    for (size_t i = 0; found_before && i < 2; i++)
+        memcpy(sets[i], sets[i] + 2 * sizes[i], sizes[i] * sizeof(float));
+    return loss.total;
+}
+
+TEST(of_the_deep_methods_reader)
+{
+    text_model encoder = {};
+    float direction[4 * (WIDTH + 1)] = {};
+    reader_lessons l = {.head = direction};
+    uint64_t random = 2;
+    open_encoder(&encoder, false, 1);
+    assert_ok(batch_encoder_open(&l.batcher, &encoder, 1, nullptr));
+    for (size_t i = 0; i <= WIDTH; i++)
+        direction[i] = (float)random_normal(&random);
+    loss_of_reader(&l);
+    transformer *t = &encoder.network;
+    assert_true(cpu_device.sum_squares(nullptr, t->tuning + t->n_tuned, t->n_tuned) > 0.1);
+    check_stretches(loss_of_reader, &l, t->tuning, t->n_tuned, 32);
+    check_stretches(loss_of_reader, &l, direction, WIDTH + 1, 4);
+    batch_encoder_close(&l.batcher);
+    text_model_close(&encoder);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(of_bert_under_all_three_groups),
         scratch_test(of_deberta_under_averaged_groups),
         scratch_test(of_deberta_with_a_layer_frozen),
+        scratch_test(of_the_deep_methods_reader),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,5 +1,5 @@
 /* The file is a header; each set's values and two moments; and a hash of them all. */
-#include "pretrained/mhfd/checkpoint.h"
+#include "pretrained/training/checkpoint.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,0 +1,106 @@
+#include "pretrained/deep/joining.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "detect/calibration.h"
+#include "train/fit_calibration.h"
+
+/* The columns of a row, once the quick levels are one. Any of a language model's follow. */
+enum {
+    QUICK,
+    ENCODER
+};
+
+/* The quick levels are in doubt between the scores that these shares of human pieces pass. */
+#define DOUBT_FROM_RATE_INDEX 3 /* 0.1 */
+#define DOUBT_TO_RATE_INDEX 12  /* 0.00056 */
+
+/* The finished quick levels have seen these texts, so their scores come from the folds. */
+static void merge_quick_levels(measurements *m, const quick_scores *quick, size_t n_quick)
+{
+    level_scores *text = m->rows - 1;
+    for (level_scores *row = m->rows; row < m->rows + m->n_texts + m->n_pieces; row++) {
+        memmove(row->scores + ENCODER, row->scores + n_quick,
+                (MAX_LEVELS - n_quick) * sizeof *row->scores);
+        row->scores[QUICK] = 0;
+    }
+    for (size_t i = 0, first = 0; i < m->n_pieces; i++) {
+        if (i == 0 || m->pieces[i].text != m->pieces[i - 1].text)
+            first = i, text++;
+        double score = pieces_of(quick, m->pieces[i].text)[i - first].score;
+        m->rows[m->n_texts + i].scores[QUICK] = score;
+        text->scores[QUICK] += m->pieces[i].share * score;
+    }
+}
+
+/* Both log-odds are near 0 where they cannot tell, so their levels share the offset equally. */
+static void add_combiner(model_writer *writer, const level_line *joint, const level_line *quick)
+{
+    level_line all = {.n = quick->n + joint->n - 1};
+    double shared = (joint->offsets[QUICK] + joint->offsets[ENCODER]) / (double)(quick->n + 1);
+    for (size_t level = 0; level < quick->n; level++) {
+        all.weights[level] = joint->weights[QUICK] * quick->weights[level];
+        all.offsets[level] = joint->weights[QUICK] * quick->offsets[level] + shared;
+    }
+    for (size_t column = ENCODER, level = quick->n; column < joint->n; column++, level++) {
+        all.weights[level] = joint->weights[column];
+        all.offsets[level] = column == ENCODER ? shared : joint->offsets[column];
+    }
+    add_linear_combiner(writer, &all);
+}
+
+static hld_status find_doubt(doubt *out, const fast_fit *quick, const text_set *texts,
+                             hld_error *err)
+{
+    double thresholds[N_RATES], *scores = malloc(quick->n_pieces * sizeof *scores);
+    if (!scores)
+        return fail_memory(err);
+    size_t n = 0;
+    for (const text_piece *p = quick->pieces; p < quick->pieces + quick->n_pieces; p++)
+        if (!texts->at[p->text].machine && !p->excerpt)
+            scores[n++] = p->score;
+    qsort(scores, n, sizeof *scores, compare_doubles);
+    find_thresholds(thresholds, scores, n);
+    free(scores);
+    *out = (doubt){thresholds[DOUBT_FROM_RATE_INDEX], thresholds[DOUBT_TO_RATE_INDEX]};
+    return HLD_OK;
+}
+
+/* Takes pieces that have the whole model's scores. */
+static hld_status add_cascade(model_writer *writer, const text_set *texts, measurements *m,
+                              const fast_fit *quick, hld_error *err)
+{
+    doubt d;
+    TRY(find_doubt(&d, quick, texts, err));
+    for (size_t i = 0; i < m->n_pieces; i++)
+        m->pieces[i].score =
+            cascade_score(d, m->rows[m->n_texts + i].scores[QUICK], m->pieces[i].score);
+    const level_line *l = &quick->line;
+    model_writer_add_number(writer, CASCADE_PART, "levels", (double)l->n);
+    model_writer_add(writer, CASCADE_PART, "weights", SECTION_F64, l->weights, l->n);
+    model_writer_add(writer, CASCADE_PART, "offsets", SECTION_F64, l->offsets, l->n);
+    model_writer_add(writer, CASCADE_PART, "doubt", SECTION_F64, (double[]){d.low, d.high}, 2);
+    held_out_summary unused = {};
+    hld_status status =
+        fit_to_held_out(&unused, writer, &cascade_calibration, texts, m->pieces, m->n_pieces, err);
+    buffer_free(&unused.words);
+    return status;
+}
+
+hld_status join_levels(training *t, const corpus *c, measurements *m, const quick_scores *quick,
+                       size_t n_quick, hld_error *err)
+{
+    merge_quick_levels(m, quick, n_quick);
+    const level_line joint = fit_line(m, t->model->n_levels - n_quick + 1, 0);
+    add_combiner(&t->writer, &joint, &quick->fit.line);
+    TRY(add_thresholds(t, c, m, &joint, err));
+    buffer_printf(&t->summary.words,
+                  "%zu of them from %s that the encoder never saw; weights fast %.2f", m->n_texts,
+                  quick->fit.by_source ? "sources" : "groups", joint.weights[QUICK]);
+    for (size_t column = ENCODER; column < joint.n; column++)
+        buffer_printf(&t->summary.words, " %s %.2f", t->model->levels[n_quick + column - 1].name,
+                      joint.weights[column]);
+    return add_cascade(&t->writer, &c->texts, m, &quick->fit, err);
+}
