@@ -51,6 +51,8 @@ static bool pass_to_server(server_arguments *arguments, const char *name, const 
 static hld_status take_flag(call *c, const char *name, const char *value, hld_error *err)
 {
     c->deep |= strcmp(name, "deep") == 0;
+    c->deep |=
+        c->command->id == SERVE && strcmp(name, "model") == 0 && strcmp(value, DEEP_MODEL) == 0;
     c->cascade |= strcmp(name, "cascade") == 0;
     c->names_encoder |= strcmp(name, "encoder") == 0;
     c->quiet |= strcmp(name, "quiet") == 0;
@@ -170,7 +172,7 @@ static hld_status settle_model(call *c, hld_error *err)
 static hld_status open_model(hld_model **out, const call *c, hld_error *err)
 {
     hld_status status = hld_model_open(c->model, c->options, out, err);
-    if (status != HLD_ERR_MODEL || !c->model || strcmp(c->model, DEEP_MODEL) != 0 ||
+    if (status != HLD_ERR_NOT_PULLED || !c->model || strcmp(c->model, DEEP_MODEL) != 0 ||
         c->names_encoder)
         return status;
     console screen;
@@ -182,10 +184,11 @@ static hld_status open_model(hld_model **out, const call *c, hld_error *err)
     status = hld_pull(&job, err);
     console_clear_bar(&screen);
     if (status == HLD_OK && job.unreadable > 0)
-        return complain(err, HLD_ERR_IO,
-                        DEEP_MODEL " lacks its encoder; run `hld pull " DEEP_MODEL "` on a "
-                                   "computer that is online, copy the folder that it prints, and "
-                                   "name that with --encoder");
+        return complain(
+            err, HLD_ERR_IO,
+            DEEP_MODEL " lacks its encoder; run `hld pull " DEEP_MODEL "` on a "
+                       "computer that is online, copy the folder that it prints with `cp -rL`, and "
+                       "name that with --encoder");
     return status != HLD_OK ? status : hld_model_open(c->model, c->options, out, err);
 }
 

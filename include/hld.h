@@ -41,11 +41,12 @@ typedef enum {
     HLD_OK = 0,
     HLD_ERR_ARGUMENT, /* A wrong call: an unknown option, a value out of range. */
     HLD_ERR_MEMORY,
-    HLD_ERR_IO,      /* A file could not be opened, read or written. */
-    HLD_ERR_INPUT,   /* A text or a data set cannot be used. */
-    HLD_ERR_MODEL,   /* Not a model file, or a damaged one. */
-    HLD_ERR_VERSION, /* A model file from a later release. */
-    HLD_ERR_STOPPED  /* A callback asked to stop. */
+    HLD_ERR_IO,        /* A file could not be opened, read or written. */
+    HLD_ERR_INPUT,     /* A text or a data set cannot be used. */
+    HLD_ERR_MODEL,     /* Not a model file, or a damaged one. */
+    HLD_ERR_VERSION,   /* A model file from a later release. */
+    HLD_ERR_STOPPED,   /* A callback asked to stop. */
+    HLD_ERR_NOT_PULLED /* A pretrained part is not in the cache; hld_pull fetches it. */
 } hld_status;
 
 typedef struct {
@@ -77,8 +78,7 @@ typedef struct hld_model hld_model; /* Read-only once open; share it freely. */
 /* Opens a shipped model by name ("en-fast" or "en-deep"), a model file by path, or with NULL the
  * default. The file is mapped: replace it by renaming, never by writing into it. A model with
  * pretrained parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size", and a
- * deep one "cascade". It fetches nothing: parts that hld_pull has yet to fetch give HLD_ERR_MODEL.
- */
+ * deep one "cascade". It never uses the network. */
 HLD_API hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
                                   hld_error *err);
 HLD_API void hld_model_close(hld_model *model);
@@ -145,7 +145,7 @@ typedef struct {
 
     size_t n_levels;
     const double *levels;   /* [n_levels], summing to `score`. */
-    const double *features; /* [n_levels] each level's own score, before they are combined. */
+    const double *features; /* [n_levels] each level's own score; in a cascade, as `levels`. */
 
     double machine_fraction; /* The share of the words that lie in `spans`. */
     size_t n_spans;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from . import _native
 from ._options import spell_options
-from ._pull import pull
+from ._pull import NotPulledError, pull
 from ._results import Explanation, Passage, Result, Results, result_from
 
 if TYPE_CHECKING:
@@ -65,16 +66,24 @@ def _pinned(name: StrPath | None, is_here: Callable[[str], bool]) -> str | None:
     return str(Path(name).absolute())
 
 
+def _open_deep_model(options: _native.Options) -> tuple[_native.Model, str, tuple[str, ...]]:
+    try:
+        return _native.open_model(DEEP_MODEL.encode(), options)
+    except NotPulledError:
+        logging.getLogger("hld").warning("%s fetches its encoder, once (90 MB)", DEEP_MODEL)
+    try:
+        pull(DEEP_MODEL)
+    except OSError as error:
+        error.add_note(f"Run `hld pull {DEEP_MODEL}` where it can, or name a copy with encoder=.")
+        raise
+    return _native.open_model(DEEP_MODEL.encode(), options)
+
+
 def _open_model(
     model: str | bytes | None, options: _native.Options
 ) -> tuple[_native.Model, str, tuple[str, ...]]:
     if model == DEEP_MODEL and "encoder" not in options:
-        try:
-            return _native.open_model(DEEP_MODEL.encode(), options)
-        except ValueError as error:
-            if "`hld pull " not in str(error):
-                raise
-        pull(DEEP_MODEL)
+        return _open_deep_model(options)
     if not isinstance(model, bytes):
         return _native.open_model(None if model is None else os.fsencode(model), options)
     import tempfile
@@ -96,7 +105,7 @@ class Detector:
         fpr: The share of human texts that may be flagged; by default 0.001.
         threads: How many to use for each call on many texts, or 0 for every core.
         ignore_text: A prompt or template. What matches it is left out of the score.
-        cascade: With a deep model, run its encoder only where the fast levels are unsure.
+        cascade: Run the encoder of a deep model, by default "en-deep", only where in doubt.
         syntax, encoder, lm, observer: Where the model's pretrained parts are, if they have moved.
     """
 
@@ -113,6 +122,7 @@ class Detector:
         lm: StrPath | None = None,
         observer: StrPath | None = None,
     ) -> None:
+        model = DEEP_MODEL if model is None and cascade else model
         self._source = model if isinstance(model, bytes) else _pinned(model, os.path.isfile)
         parts = (_pinned(part, os.path.isdir) for part in (syntax, encoder, lm, observer))
         values = fpr, threads, ignore_text, cascade or None, *parts
@@ -207,5 +217,5 @@ class Detector:
 Model = Detector | StrPath | bytes | None
 
 
-def as_detector(model: Model) -> Detector:
-    return model if isinstance(model, Detector) else Detector(model)
+def as_detector(model: Model, *, cascade: bool = False) -> Detector:
+    return model if isinstance(model, Detector) else Detector(model, cascade=cascade)

@@ -56,7 +56,8 @@ def evaluate(
 ) -> list[dict[str, Any]]:
     """Measures a model on labelled texts: a dict for them all, then one for each part of `by`."""
     settings = options | {"format": "jsonl", "output": None}
-    return _run("evaluate", as_detector(model), data, labels, progress, settings)
+    detector = as_detector(model, cascade=bool(options.get("cascade")))
+    return _run("evaluate", detector, data, labels, progress, settings)
 
 
 def calibrate(

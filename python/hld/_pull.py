@@ -6,6 +6,10 @@ from . import _native
 from ._running import Job, Progress
 
 
+class NotPulledError(ValueError):
+    """A model's pretrained part is not in the cache."""
+
+
 def pull(*names: str | os.PathLike[str], progress: Progress | None = None) -> list[str]:
     """Fetches from the Hugging Face hub into the user's cache, and returns the folders.
 

@@ -16,12 +16,25 @@ void set_item(PyObject **tuple, size_t index, PyObject *item)
         Py_CLEAR(*tuple);
 }
 
+static PyObject *raise_not_pulled(const char *message)
+{
+    PyObject *module = PyImport_ImportModule("hld._pull");
+    PyObject *type = module ? PyObject_GetAttrString(module, "NotPulledError") : nullptr;
+    if (type)
+        PyErr_Format(type, "%s", message);
+    Py_XDECREF(type);
+    Py_XDECREF(module);
+    return nullptr;
+}
+
 PyObject *raise_error(const hld_error *err)
 {
     if (PyErr_Occurred())
         return nullptr;
     char shown[4 * sizeof err->message];
     hld_escape(shown, sizeof shown, err->message);
+    if (err->code == HLD_ERR_NOT_PULLED)
+        return raise_not_pulled(shown);
     PyObject *type = err->code == HLD_ERR_MEMORY ? PyExc_MemoryError
                      : err->code == HLD_ERR_IO   ? PyExc_OSError
                                                  : PyExc_ValueError;

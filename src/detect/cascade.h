@@ -1,6 +1,6 @@
 /* A model's quick levels decide alone where they are sure of a passage, and its pretrained parts
- * run only on the rest. Either way the score is a log-odds, and the two together have thresholds of
- * their own. */
+ * run only on the rest. Their own line then stands for the whole model's, and the two together have
+ * thresholds of their own. */
 #ifndef HLD_DETECT_CASCADE_H
 #define HLD_DETECT_CASCADE_H
 
@@ -16,11 +16,6 @@ typedef struct {
 static inline bool is_sure(doubt d, double quick_score)
 {
     return quick_score < d.low || quick_score > d.high;
-}
-
-static inline double cascade_score(doubt d, double quick_score, double whole_score)
-{
-    return is_sure(d, quick_score) ? quick_score : whole_score;
 }
 
 typedef struct {

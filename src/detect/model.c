@@ -233,10 +233,11 @@ static void apply_combiner(double *parts, double *evidence, const hld_model *mod
 }
 
 /* A level that was not run has no part. parts: [n_levels] zeroed */
-static void apply_quick_line(double *parts, double *evidence, const cascade *c,
+static void apply_quick_line(double *parts, double *evidence, const hld_model *model,
                              const double *features, size_t n_tokens, size_t stride)
 {
-    for (size_t level = 0; level < c->n_levels; level++) {
+    const cascade *c = &model->cascade;
+    for (size_t level = 0; level < MIN(c->n_levels, model->n_levels); level++) {
         parts[level] = c->weights[level] * features[level] + c->offsets[level];
         if (evidence)
             scale_evidence(evidence + level * stride, n_tokens, c->weights[level], features[level],
@@ -255,7 +256,7 @@ void measure_passage(double *features, double *evidence, const hld_model *model,
         return;
     double parts[MAX_LEVELS] = {};
     if (p->skimmed)
-        apply_quick_line(parts, evidence, &model->cascade, features, p->n, stride);
+        apply_quick_line(parts, evidence, model, features, p->n, stride);
     else
         apply_combiner(parts, evidence, model, features, p->n, stride);
     memcpy(features, parts, model->n_levels * sizeof *parts);

@@ -38,12 +38,12 @@ static void add_scores(buffer *out, piece_walk *walk, uint64_t source)
         double features[MAX_LEVELS], parts[MAX_LEVELS];
         measure_passage(features, nullptr, model, p, 0);
         double score = combine_levels(parts, nullptr, model, features, 0, 0);
-        const scored_piece scored = {
-            {.words = (double)count_words(p->tokens, p->n),
-             .score = score,
-             .source = source,
-             .excerpt = walk->at_excerpt},
-            cascade_score(model->cascade.doubt, quick_score(&model->cascade, features), score)};
+        double quick = quick_score(&model->cascade, features);
+        const scored_piece scored = {{.words = (double)count_words(p->tokens, p->n),
+                                      .score = score,
+                                      .source = source,
+                                      .excerpt = walk->at_excerpt},
+                                     is_sure(model->cascade.doubt, quick) ? quick : score};
         buffer_add(out, &scored, sizeof scored);
     }
 }
@@ -146,7 +146,7 @@ static hld_status calibrate(job *j, const hld_model *model, hld_error *err)
 {
     if (model->cascading)
         return fail(err, HLD_ERR_ARGUMENT,
-                    "calibrate the model without its cascade, which refits the thresholds of both");
+                    "open the model without \"cascade\": calibrating it refits the cascade too");
     model_writer writer = {};
     calibrating c = {.job = j, .analyses = analyses_new(model, j->n_workers)};
     hld_status status = c.analyses ? refit(&writer, &c, model, err) : fail_memory(err);

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/workers.h"
+#include "detect/model.h"
 #include "formats/walk.h"
 #include "jobs/documents.h"
 #include "report/escape.h"
@@ -129,6 +130,8 @@ hld_status job_run(job_function work, job_product product, const hld_model *mode
     hld_error unwanted;
     err = err ? err : &unwanted;
     hld_options options = *options_or_defaults(caller->options);
+    if (model && options.cascade && !model->cascading)
+        return fail(err, HLD_ERR_ARGUMENT, "\"cascade\" must be given when the model is opened");
     buffer ignored = {};
     job j = {.caller = caller,
              .options = &options,

@@ -7,10 +7,13 @@
 #define MAX_SWEEPS 500
 #define TOLERANCE 1e-4
 
+/* Levels that look redundant on the training set are what transfers to other writing, so each
+ * weight is drawn toward the mean of them all. */
+#define PULL_TO_MEAN 0.01
+
 typedef struct {
     const level_scores *rows;
-    size_t n, n_levels;
-    double pull;
+    size_t n, n_levels, n_alike;
     double totals[2]; /* Each class's weight. */
     double targets[2];
 } problem;
@@ -40,9 +43,9 @@ static quadratic expand(const problem *p, const double *point)
                 q.hessian[i][j] += weight * probability * (1 - probability) * x[i] * x[j];
         }
     }
-    for (size_t i = 0; i < k; i++) {
-        for (size_t j = 0; j < k; j++) {
-            double penalty = p->pull * ((i == j) - 1 / (double)k);
+    for (size_t i = 0; i < p->n_alike; i++) {
+        for (size_t j = 0; j < p->n_alike; j++) {
+            double penalty = PULL_TO_MEAN * ((i == j) - 1 / (double)p->n_alike);
             q.gradient[i] += penalty * point[j];
             q.hessian[i][j] += penalty;
         }
@@ -71,9 +74,9 @@ static double newton_step(double *point, quadratic q, size_t n_levels)
     return distance;
 }
 
-level_weights fit_level_weights(const level_scores *rows, size_t n, size_t n_levels, double pull)
+level_weights fit_level_weights(const level_scores *rows, size_t n, size_t n_levels, size_t n_alike)
 {
-    problem p = {.rows = rows, .n = n, .n_levels = n_levels, .pull = pull};
+    problem p = {.rows = rows, .n = n, .n_levels = n_levels, .n_alike = n_alike};
     double counts[2] = {0, 0};
     for (size_t i = 0; i < n; i++) {
         p.totals[rows[i].machine] += rows[i].weight;

@@ -16,12 +16,10 @@ typedef struct {
     double intercept;
 } level_weights;
 
-/* The classes count equally, so the result is a log-odds at equal priors. `pull` draws each weight
- * toward the mean of them all. rows: [n] */
-level_weights fit_level_weights(const level_scores *rows, size_t n, size_t n_levels, double pull);
-
-/* Levels that look redundant on the training set are what transfers to other writing. */
-#define PULL_TO_MEAN 0.01
+/* The classes count equally, so the result is a log-odds at equal priors. The first `n_alike`
+ * levels are on one scale, and their weights are drawn together. rows: [n] */
+level_weights fit_level_weights(const level_scores *rows, size_t n, size_t n_levels,
+                                size_t n_alike);
 
 /* Each level's part of the log-odds is its score times a weight, plus an offset. */
 typedef struct {

@@ -103,7 +103,7 @@ static level_line weigh_levels(fitting *f)
         f->held_out[i].machine = text_of(f->set, e)->machine;
         f->held_out[i].weight = text_of(f->set, e)->weight * e->piece.share;
     }
-    f->combined = fit_level_weights(f->held_out, f->set->examples.n, n_levels, PULL_TO_MEAN);
+    f->combined = fit_level_weights(f->held_out, f->set->examples.n, n_levels, n_levels);
 
     level_line line = {.n = n_levels};
     for (size_t level = 0; level < n_levels; level++) {

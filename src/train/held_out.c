@@ -19,6 +19,8 @@ static size_t score_texts(outcome *outcomes, held_out *h)
     size_t n = 0;
     for (const text_piece *p = h->pieces; p < h->pieces + h->n_pieces; p++) {
         const training_text *text = &h->texts->at[p->text];
+        if (p->estimated)
+            continue;
         if (p == h->pieces || p->text != p[-1].text) {
             outcomes[n++].machine = text->machine;
             h->n_texts[text->machine]++;

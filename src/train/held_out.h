@@ -13,7 +13,7 @@ typedef struct {
 } held_out_summary;
 
 /* Adds the calibration and the machine texts' scores.
- * pieces: [n] of both classes, in the order of their texts */
+ * pieces: [n] of both classes, each text's side by side */
 hld_status fit_to_held_out(held_out_summary *summary, model_writer *writer,
                            const calibration_parts *parts, const text_set *texts,
                            const text_piece *pieces, size_t n, hld_error *err);

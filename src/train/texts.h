@@ -23,7 +23,8 @@ typedef struct {
     uint32_t words;
     float share; /* Of its text's tokens; 0 for an excerpt. */
     bool excerpt;
-    double score; /* From a fit that never saw the text. */
+    bool estimated; /* Its score was not measured, and serves only for thresholds. */
+    double score;   /* From a fit that never saw the text. */
 } text_piece;
 
 /* A zeroed one is empty. */

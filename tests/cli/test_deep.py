@@ -8,6 +8,7 @@ import signal
 import struct
 import subprocess
 from pathlib import Path
+from statistics import linear_regression
 
 import pytest
 from test_model_file import build, read_sections
@@ -79,10 +80,13 @@ def test_the_encoder_learns_and_the_evidence_adds_up(model):
         assert_adds_up(result)
 
 
-def test_the_encoders_evidence_lies_on_the_words_that_tell(model):
-    (result,) = explained(model, ["The tapestry of a landscape is in the kitchen with a bus."])
-    evidence = dict(zip(result["tokens"], result["evidence"]["encoder"], strict=True))
-    assert evidence["tapestry"] + evidence["landscape"] > evidence["kitchen"] + evidence["bus"]
+def test_the_encoders_evidence_lies_on_the_stretch_that_tells(model):
+    human, machine = CLEAR[:2]
+    (result,) = explained(model, [f"{machine} {human}"])
+    cut = sum(start < len(machine) for start, _ in result["offsets"])
+    evidence = result["evidence"]["encoder"]
+    assert len(result["passages"]) == 1
+    assert sum(evidence[:cut]) > 0 > sum(evidence[cut:])
 
 
 def test_each_passage_has_its_own_levels(model):
@@ -132,20 +136,39 @@ def test_two_models_of_one_encoder_do_not_share_cached_results(model, arguments)
     assert explained("m.hld", CLEAR, "--cache-size=1") == explained("m.hld", CLEAR)
 
 
-def test_the_cascade_gives_the_fast_models_score_or_the_whole_ones(model, folder):
+def test_the_cascade_gives_the_fast_models_score_rescaled_or_the_whole_ones(model, folder):
     run("train", "--output=fast.hld", folder / "rows.jsonl")
     texts = CLEAR + UNCLEAR
     low, high = struct.unpack("<2d", read_sections(model.read_bytes())["cascade.doubt"][1])
-    sides = explained("fast.hld", texts), explained(model, texts)
+    results = explained(model, texts, "--cascade")
+    fast = [result["score"] for result in explained("fast.hld", texts)]
+    skimmed = [n for n, result in enumerate(results) if result["levels"]["encoder"] == 0]
+    line = linear_regression([fast[n] for n in skimmed], [results[n]["score"] for n in skimmed])
     seen = set()
-    for result, fast, whole in zip(explained(model, texts, "--cascade"), *sides, strict=True):
-        place = (fast["score"] >= low) + (fast["score"] > high)
-        expected = whole["levels"] if place == 1 else fast["levels"] | {"encoder": 0}
-        assert result["levels"] == pytest.approx(expected, abs=1e-9)
+    for result, quick, whole in zip(results, fast, explained(model, texts), strict=True):
+        rescaled = line.slope * quick + line.intercept
+        place = (rescaled >= low) + (rescaled > high)
+        assert result["score"] == pytest.approx(whole["score"] if place == 1 else rescaled)
         assert result["model"].startswith("custom-cascade@")
         assert_adds_up(result)
         seen.add(place)
     assert seen == {0, 1, 2}
+
+
+def test_thresholds_allow_for_writers_who_were_not_held_out(arguments):
+    """The sources that are held out write plainly, and three others much as a machine does."""
+
+    def rows(source, seed, lean):
+        return [row | {"source": source} for row in made_up_rows(60, seed, lean)]
+
+    plain = [row for n in range(6) for row in rows(f"plain{n}", n, 0.8)]
+    formal = [row for n in range(6, 9) for row in rows(f"formal{n}", n, 0.4)[::2]]
+    write_rows("rows.jsonl", plain + formal)
+    run(*arguments[:-1], *LIGHT, "--hold-out=plain0,plain1", "rows.jsonl")
+    texts = [row["text"] for row in made_up_rows(400, seed=9, lean=0.4)[::2]]
+    for options in ([], ["--cascade"]):
+        results = score_texts(texts, "--model=m.hld", "--fpr=0.01", *options)
+        assert sum(bool(result["spans"]) for result in results) <= 16
 
 
 def test_calibrating_sets_the_rate_with_and_without_the_cascade(model):
@@ -167,7 +190,10 @@ def test_wrong_calls_are_named(model, small_model, arguments):
     assert "give only one" in run("detect", "--deep", f"--model={model}", status=2).err
     assert 'the source "s99"' in run(*arguments, "--hold-out=s1, s99", status=2).err
     every = ",".join({row["source"] for row in ROWS})
-    assert "have all of the human" in run(*arguments, f"--hold-out={every}", status=1).err
+    assert (
+        "100 of the 100 human texts are held out"
+        in run(*arguments, f"--hold-out={every}", status=1).err
+    )
     assert "neither a folder" in run(*arguments, "--lm=owner/none", status=1).err
     assert not list(Path().iterdir())
 
@@ -178,8 +204,19 @@ def test_the_encoder_never_reads_the_sources_held_out(arguments):
     assert info("m.hld")["calibration.texts"] <= 30
 
 
+def test_a_group_goes_with_any_of_its_texts_that_is_held_out(arguments):
+    write_rows("grouped.jsonl", [row | {"group": str(i % 100)} for i, row in enumerate(ROWS)])
+    run(*arguments[:-1], *LIGHT, "--hold-out=s7,s8", "grouped.jsonl")
+    assert " on 80 of them " in info("m.hld")["training"]
+
+
+def test_too_few_texts_to_hold_out_are_refused(arguments):
+    write_rows("few.jsonl", made_up_rows(60))
+    assert "needs 20 on each side" in run(*arguments[:-1], "few.jsonl", status=1).err
+
+
 def test_texts_without_sources_are_held_out_by_group(arguments):
-    write_rows("plain.jsonl", made_up_rows(60))
+    write_rows("plain.jsonl", made_up_rows(100))
     run(*arguments[:-1], *LIGHT, "--freeze=0", "--levels=word", "plain.jsonl")
     assert "from groups" in info("m.hld")["training"]
     assert list(explained("m.hld", CLEAR[:1], "--cascade")[0]["levels"]) == ["word", "encoder"]

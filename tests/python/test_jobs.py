@@ -26,7 +26,10 @@ TEXTS, LABELS = [row["text"] for row in ROWS], [row["label"] for row in ROWS]
 def test_a_cascade_gives_the_commands_results_and_survives_a_pickle():
     encoder = tiny_encoder.write("encoder")
     options = {"method": "deep", "encoder": encoder, "subwords": 2000, "cascade": True}
-    detector = pickle.loads(pickle.dumps(hld.train(TEXTS, LABELS, output="m.hld", **options)))
+    detector = pickle.loads(pickle.dumps(hld.train(made_up_rows(120), output="m.hld", **options)))
+    assert hld.evaluate(ROWS, model="m.hld", cascade=True)[0]["model"] == detector.model
+    with pytest.raises(ValueError, match="when the model is opened"):
+        hld.evaluate(ROWS, model=hld.Detector("m.hld"), cascade=True)
     expected = score_texts(TEXTS, "--model=m.hld", "--cascade", "--explain")
     assert detector.model == expected[0]["model"]
     assert list(detector.score(TEXTS)) == [result["score"] for result in expected]

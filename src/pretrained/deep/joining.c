@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "detect/calibration.h"
+#include "pretrained/deep/estimates.h"
 #include "train/fit_calibration.h"
 
 /* The columns of a row, once the quick levels are one. Any of a language model's follow. */
@@ -20,18 +21,17 @@ enum {
 /* The finished quick levels have seen these texts, so their scores come from the folds. */
 static void merge_quick_levels(measurements *m, const quick_scores *quick, size_t n_quick)
 {
-    level_scores *text = m->rows - 1;
     for (level_scores *row = m->rows; row < m->rows + m->n_texts + m->n_pieces; row++) {
         memmove(row->scores + ENCODER, row->scores + n_quick,
                 (MAX_LEVELS - n_quick) * sizeof *row->scores);
         row->scores[QUICK] = 0;
     }
-    for (size_t i = 0, first = 0; i < m->n_pieces; i++) {
-        if (i == 0 || m->pieces[i].text != m->pieces[i - 1].text)
+    for (size_t i = 0, first = 0, text = 0; i < m->n_pieces; i++) {
+        if (i > 0 && m->pieces[i].text != m->pieces[i - 1].text)
             first = i, text++;
         double score = pieces_of(quick, m->pieces[i].text)[i - first].score;
         m->rows[m->n_texts + i].scores[QUICK] = score;
-        text->scores[QUICK] += m->pieces[i].share * score;
+        m->rows[text].scores[QUICK] += m->pieces[i].share * score;
     }
 }
 
@@ -68,39 +68,78 @@ static hld_status find_doubt(doubt *out, const fast_fit *quick, const text_set *
     return HLD_OK;
 }
 
-/* Takes pieces that have the whole model's scores. */
-static hld_status add_cascade(model_writer *writer, const text_set *texts, measurements *m,
-                              const fast_fit *quick, hld_error *err)
+/* The quick levels' line, on the scale of the whole model's scores. */
+static void add_cascade(model_writer *writer, const level_line *quick, trend to_whole, doubt d)
+{
+    level_line l = *quick;
+    for (size_t level = 0; level < l.n; level++) {
+        l.weights[level] *= to_whole.slope;
+        l.offsets[level] = to_whole.slope * l.offsets[level] + to_whole.offset / (double)l.n;
+    }
+    const double bounds[] = {along(to_whole, d.low), along(to_whole, d.high)};
+    model_writer_add_number(writer, CASCADE_PART, "levels", (double)l.n);
+    model_writer_add(writer, CASCADE_PART, "weights", SECTION_F64, l.weights, l.n);
+    model_writer_add(writer, CASCADE_PART, "offsets", SECTION_F64, l.offsets, l.n);
+    model_writer_add(writer, CASCADE_PART, "doubt", SECTION_F64, bounds, COUNT_OF(bounds));
+}
+
+/* Of the whole model, and then of the cascade. */
+static hld_status add_calibrations(training *t, const text_set *texts, const piece_list *scored,
+                                   trend to_whole, doubt d, hld_error *err)
+{
+    text_piece *pieces = calloc(scored->n + 1, sizeof *pieces);
+    if (!pieces)
+        return fail_memory(err);
+    for (size_t i = 0; i < scored->n; i++)
+        pieces[i] = scored->at[i].piece;
+    hld_status status =
+        fit_to_held_out(&t->summary, &t->writer, &main_calibration, texts, pieces, scored->n, err);
+    for (size_t i = 0; i < scored->n; i++)
+        if (is_sure(d, scored->at[i].quick_score))
+            pieces[i].score = along(to_whole, scored->at[i].quick_score);
+    held_out_summary unused = {};
+    if (status == HLD_OK)
+        status = fit_to_held_out(&unused, &t->writer, &cascade_calibration, texts, pieces,
+                                 scored->n, err);
+    buffer_free(&unused.words);
+    free(pieces);
+    return status;
+}
+
+static hld_status calibrate(piece_list *scored, training *t, const text_set *texts,
+                            const measurements *m, const fast_fit *quick, double quick_weight,
+                            hld_error *err)
 {
     doubt d;
     TRY(find_doubt(&d, quick, texts, err));
+    if (!array_resize(scored, m->n_pieces))
+        return fail_memory(err);
     for (size_t i = 0; i < m->n_pieces; i++)
-        m->pieces[i].score =
-            cascade_score(d, m->rows[m->n_texts + i].scores[QUICK], m->pieces[i].score);
-    const level_line *l = &quick->line;
-    model_writer_add_number(writer, CASCADE_PART, "levels", (double)l->n);
-    model_writer_add(writer, CASCADE_PART, "weights", SECTION_F64, l->weights, l->n);
-    model_writer_add(writer, CASCADE_PART, "offsets", SECTION_F64, l->offsets, l->n);
-    model_writer_add(writer, CASCADE_PART, "doubt", SECTION_F64, (double[]){d.low, d.high}, 2);
-    held_out_summary unused = {};
-    hld_status status =
-        fit_to_held_out(&unused, writer, &cascade_calibration, texts, m->pieces, m->n_pieces, err);
-    buffer_free(&unused.words);
-    return status;
+        scored->at[i] = (twice_scored){m->pieces[i], m->rows[m->n_texts + i].scores[QUICK]};
+    const trend to_whole = fit_trend(scored, texts, true, quick_weight);
+    if (!add_estimates(scored, texts, quick, fit_trend(scored, texts, false, quick_weight).slope))
+        return fail_memory(err);
+    add_cascade(&t->writer, &quick->line, to_whole, d);
+    return add_calibrations(t, texts, scored, to_whole, d, err);
 }
 
 hld_status join_levels(training *t, const corpus *c, measurements *m, const quick_scores *quick,
                        size_t n_quick, hld_error *err)
 {
     merge_quick_levels(m, quick, n_quick);
-    const level_line joint = fit_line(m, t->model->n_levels - n_quick + 1, 0);
+    const level_line joint = fit_line(m, t->model->n_levels - n_quick + 1, ENCODER + 1);
     add_combiner(&t->writer, &joint, &quick->fit.line);
-    TRY(add_thresholds(t, c, m, &joint, err));
+    score_pieces(m, &joint);
+    piece_list scored = {};
+    hld_status status = calibrate(&scored, t, &c->texts, m, &quick->fit, joint.weights[QUICK], err);
+    free(scored.at);
+
+    bool by_source = quick->fit.by_source || t->job->options->hold_out;
     buffer_printf(&t->summary.words,
                   "%zu of them from %s that the encoder never saw; weights fast %.2f", m->n_texts,
-                  quick->fit.by_source ? "sources" : "groups", joint.weights[QUICK]);
+                  by_source ? "sources" : "groups", joint.weights[QUICK]);
     for (size_t column = ENCODER; column < joint.n; column++)
         buffer_printf(&t->summary.words, " %s %.2f", t->model->levels[n_quick + column - 1].name,
                       joint.weights[column]);
-    return add_cascade(&t->writer, &c->texts, m, &quick->fit, err);
+    return status;
 }

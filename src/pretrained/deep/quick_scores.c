@@ -29,8 +29,8 @@ static hld_status note_places(quick_scores *q, corpus *c, const text_set *fitted
         return fail_memory(err);
     for (size_t i = 0, first = 0; i < fitted->n; first += fitted->at[i++].n_pieces) {
         q->firsts[i] = first;
-        c->texts.at[i] = fitted->at[i];
-        c->texts.at[i].n_pieces = 0;
+        c->texts.at[i].fold = fitted->at[i].fold;
+        c->texts.at[i].assessable = fitted->at[i].assessable;
     }
     return HLD_OK;
 }

@@ -70,7 +70,8 @@ static hld_status expand_tuned(reader *r, size_t *n, uint64_t *digest, const mod
         return fail_memory(err);
     for (size_t first = 0; first < *n; first += BLOCK)
         for (size_t i = first; i < MIN(first + BLOCK, *n); i++)
-            r->tuned[i] = ((const int8_t *)bytes.items)[i] * ((const float *)scales)[first / BLOCK];
+            r->tuned[i] =
+                (float)((const int8_t *)bytes.items)[i] * ((const float *)scales)[first / BLOCK];
     *digest = hash_bytes(bytes.items, *n) ^ hash_bytes(scales, count_blocks(*n) * sizeof(float));
     return HLD_OK;
 }

@@ -37,35 +37,61 @@ hld_status check_sources(const text_set *set, const char *sources, hld_error *er
     return HLD_OK;
 }
 
-/* From the last fold, since the first have the largest sources. held: [N_FOLDS] */
-static void choose_folds(bool *held, const text_set *set)
+/* From the last fold, since the first have the largest sources. */
+static void hold_out_folds(text_set *set)
 {
-    double shares[N_FOLDS][2] = {}, taken[2] = {};
+    bool held[N_FOLDS] = {};
+    double counts[N_FOLDS][2] = {}, wanted[2];
     for (const training_text *text = set->at; text < set->at + set->n; text++)
-        shares[text->fold][text->machine] += 1 / (double)set->n_in_class[text->machine];
+        counts[text->fold][text->machine]++;
+    for (size_t class = 0; class < 2; class++)
+        wanted[class] = fmax(HELD_OUT_SHARE * (double)set->n_in_class[class], MIN_TEXTS_PER_CLASS);
     for (size_t fold = N_FOLDS; fold-- > 0;) {
         for (size_t class = 0; class < 2; class++)
-            held[fold] |= taken[class] < HELD_OUT_SHARE && shares[fold][class] > 0;
+            held[fold] |= wanted[class] > 0 && counts[fold][class] > 0;
         for (size_t class = 0; held[fold] && class < 2; class++)
-            taken[class] += shares[fold][class];
+            wanted[class] -= counts[fold][class];
     }
+    for (training_text *text = set->at; text < set->at + set->n; text++)
+        text->fold = held[text->fold] ? FOLD_HELD_OUT : FOLD_FITTED;
+}
+
+/* The groups of those sources are numbered first. False when out of memory. */
+static bool hold_out_sources(text_set *set, const char *sources)
+{
+    string_set groups = {};
+    uint32_t number = 0;
+    bool ok = true;
+    for (training_text *text = set->at; ok && text < set->at + set->n; text++)
+        if (is_named(text->source, sources))
+            ok =
+                string_set_add(&groups, (slice){(char *)&text->group, sizeof text->group}, &number);
+    size_t n_held = string_set_count(&groups);
+    for (training_text *text = set->at; ok && text < set->at + set->n; text++) {
+        ok = string_set_add(&groups, (slice){(char *)&text->group, sizeof text->group}, &number);
+        text->fold = number < n_held ? FOLD_HELD_OUT : FOLD_FITTED;
+    }
+    string_set_free(&groups);
+    return ok;
 }
 
 hld_status split_for_encoder(text_set *set, const char *sources, hld_error *err)
 {
-    bool held[N_FOLDS] = {};
     size_t counts[2] = {};
-    choose_folds(held, set);
-    for (training_text *text = set->at; text < set->at + set->n; text++) {
-        bool out = sources ? is_named(text->source, sources) : held[text->fold];
-        text->fold = out ? FOLD_HELD_OUT : FOLD_FITTED;
-        counts[text->machine] += out;
-    }
+    if (!sources)
+        hold_out_folds(set);
+    else if (!hold_out_sources(set, sources))
+        return fail_memory(err);
+    for (const training_text *text = set->at; text < set->at + set->n; text++)
+        counts[text->machine] += text->fold == FOLD_HELD_OUT;
     for (size_t class = 0; class < 2; class++)
-        if (counts[class] == 0 || counts[class] == set->n_in_class[class])
-            return fail(err, HLD_ERR_INPUT,
-                        "the sources held out have %s of the %s texts; name others with --hold-out",
-                        counts[class] ? "all" : "none", class ? "machine" : "human");
+        if (MIN(counts[class], set->n_in_class[class] - counts[class]) < MIN_TEXTS_PER_CLASS)
+            return fail(
+                err, HLD_ERR_INPUT,
+                "%zu of the %zu %s texts are held out, and deep needs %d on each side; give "
+                "more texts, or name other sources with --hold-out",
+                counts[class], set->n_in_class[class], class ? "machine" : "human",
+                MIN_TEXTS_PER_CLASS);
     for (training_text *text = set->at; text < set->at + set->n; text++) {
         uint64_t random = text->digest;
         double place = random_fraction(&random) * (double)counts[text->machine];

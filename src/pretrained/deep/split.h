@@ -11,8 +11,8 @@
 hld_status check_sources(const text_set *set, const char *sources, hld_error *err);
 
 /* Turns the folds of make_folds into FOLD_FITTED, FOLD_HELD_OUT and FOLD_SPARE. It holds out the
- * sources named, such as "news,essays", or with null whole folds that have a fifth of each class.
- */
+ * sources named, such as "news,essays", with the rest of their groups; or with null whole folds
+ * that have a fifth of each class. Refuses to leave too few texts of a class on either side. */
 hld_status split_for_encoder(text_set *set, const char *sources, hld_error *err);
 
 #endif

@@ -13,8 +13,7 @@ static inline size_t round_up(size_t n, size_t unit)
     return (n + unit - 1) / unit * unit;
 }
 
-/* Not cleared; null when out of memory; for `free`. Huge pages spare most page faults, which would
- * be a third of the time to load a model. */
+/* Not cleared; null when out of memory; for `free`. Huge pages spare most page faults. */
 static inline void *allocate_pages(size_t bytes)
 {
     void *memory;

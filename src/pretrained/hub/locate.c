@@ -45,7 +45,7 @@ hld_status hub_locate(buffer *folder, const char *name_or_folder, hld_error *err
         return fail(err, HLD_ERR_MODEL,
                     "\"%s\" is neither a folder nor a hub name such as " EXAMPLE_ENCODER,
                     name_or_folder);
-    return fail(err, HLD_ERR_MODEL,
+    return fail(err, HLD_ERR_NOT_PULLED,
                 "%s is neither a folder nor in the Hugging Face cache; run `hld pull %s`%s",
                 name_or_folder, name_or_folder,
                 strchr(name.id, '/') ? "" : ", with its owner as in " EXAMPLE_PIPELINE);

@@ -1,4 +1,4 @@
-/* All of MHFD's parameters but the encoder's. They stay on the processor. */
+/* All of MHFD's parameters but the encoder's. */
 #ifndef HLD_PRETRAINED_MHFD_HEAD_H
 #define HLD_PRETRAINED_MHFD_HEAD_H
 

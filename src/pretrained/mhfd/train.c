@@ -139,8 +139,7 @@ static hld_status build(building *b, hld_error *err)
     level_line sum = {.n = t->levels.n};
     for (size_t g = 0; g < sum.n; g++)
         sum.weights[g] = 1, sum.offsets[g] = base / (double)sum.n;
-    add_linear_combiner(&t->writer, &sum);
-    TRY(add_thresholds(t, &b->corpus, &b->held_out, &sum, err));
+    TRY(add_line(t, &b->corpus, &b->held_out, &sum, err));
     buffer_puts(&t->summary.words, "held-out texts");
     return HLD_OK;
 }

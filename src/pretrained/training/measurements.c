@@ -89,13 +89,14 @@ static double standardise(double *mean, const measurements *m, size_t level)
     return factor;
 }
 
-level_line fit_line(measurements *m, size_t n_levels, double pull)
+level_line fit_line(measurements *m, size_t n_levels, size_t n_log_odds)
 {
     level_line line = {.n = n_levels};
     double means[MAX_LEVELS] = {};
     for (size_t level = 0; level < n_levels; level++)
-        line.weights[level] = standardise(&means[level], m, level);
-    const level_weights fitted = fit_level_weights(m->rows, m->n_texts, n_levels, pull);
+        line.weights[level] = level < n_log_odds ? 1 : standardise(&means[level], m, level);
+    const level_weights fitted =
+        fit_level_weights(m->rows, m->n_texts, n_levels, n_log_odds ? n_log_odds : n_levels);
     for (size_t level = 0; level < n_levels; level++) {
         line.weights[level] *= fmax(fitted.weights[level], LEAST_WEIGHT);
         line.offsets[level] =
@@ -104,13 +105,19 @@ level_line fit_line(measurements *m, size_t n_levels, double pull)
     return line;
 }
 
-hld_status add_thresholds(training *t, const corpus *c, const measurements *m,
-                          const level_line *line, hld_error *err)
+void score_pieces(const measurements *m, const level_line *line)
 {
     for (size_t i = 0; i < m->n_pieces; i++)
         for (size_t level = 0; level < line->n; level++)
             m->pieces[i].score +=
                 line->weights[level] * m->rows[m->n_texts + i].scores[level] + line->offsets[level];
+}
+
+hld_status add_line(training *t, const corpus *c, const measurements *m, const level_line *line,
+                    hld_error *err)
+{
+    add_linear_combiner(&t->writer, line);
+    score_pieces(m, line);
     return fit_to_held_out(&t->summary, &t->writer, &main_calibration, &c->texts, m->pieces,
                            m->n_pieces, err);
 }

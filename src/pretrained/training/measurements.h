@@ -17,13 +17,16 @@ typedef struct {
 /* Of the texts in one fold. Needs the levels open. */
 hld_status measure_fold(measurements *m, training *t, corpus *c, uint8_t fold, hld_error *err);
 
-/* The line through the first `n_levels` scores of the texts' rows, which it makes standard ones.
- * Each weight has the sign of its level's own slope. `pull` is as for fit_level_weights. */
-level_line fit_line(measurements *m, size_t n_levels, double pull);
+/* The line through the first `n_levels` scores of the texts' rows. The first `n_log_odds` of them
+ * rise toward the machine's; the rest may run either way, and are left as standard scores. */
+level_line fit_line(measurements *m, size_t n_levels, size_t n_log_odds);
 
-/* Gives the pieces the line's scores, and adds the thresholds for them. */
-hld_status add_thresholds(training *t, const corpus *c, const measurements *m,
-                          const level_line *line, hld_error *err);
+/* Gives each piece the line's score. */
+void score_pieces(const measurements *m, const level_line *line);
+
+/* Adds the line as the combiner, and the thresholds for its scores of the pieces. */
+hld_status add_line(training *t, const corpus *c, const measurements *m, const level_line *line,
+                    hld_error *err);
 
 void measurements_free(measurements *m);
 

@@ -32,9 +32,8 @@ static hld_status build(training *t, corpus *c, measurements *m, hld_error *err)
     TRY(check_classes(&c->texts, err));
     TRY(measure_fold(m, t, c, 0, err));
 
-    const level_line line = fit_line(m, t->levels.n, PULL_TO_MEAN);
-    add_linear_combiner(&t->writer, &line);
-    TRY(add_thresholds(t, c, m, &line, err));
+    const level_line line = fit_line(m, t->levels.n, 0);
+    TRY(add_line(t, c, m, &line, err));
     buffer_printf(&t->summary.words, "them, where the machine's have the %s %s",
                   line.weights[0] > 0 ? "higher" : "lower", t->levels.names[0]);
     return HLD_OK;
