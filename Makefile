@@ -10,7 +10,7 @@ TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sk
 REFERENCE_PACKAGES = libreoffice-writer libreoffice-calc
 ENGINE_PACKAGES = default-jre-headless git iproute2
 LINT_PACKAGES = clang-format-22 clang-tidy-22 git
-BENCH_PACKAGES = fasttext libreoffice-writer python3-fasttext time wrk
+BENCH_PACKAGES = fasttext icu-devtools python3-icu libreoffice-writer python3-fasttext time wrk
 
 SANITIZERS ?= address,undefined
 JOBS ?= $(shell nproc)
@@ -33,7 +33,7 @@ cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=
               -DCMAKE_TARGET_MESSAGES=OFF && \
               cmake --build $(1) --parallel $(JOBS) -- --no-print-directory --quiet
 
-.PHONY: all demo install test test-all sanitize lint format bench reproduce reproduce-mhfd model teachers engines clean
+.PHONY: all demo install test test-all sanitize lint format bench reproduce reproduce-mhfd model deep-model chinese-model teachers engines clean
 .NOTPARALLEL:
 
 all:
@@ -95,13 +95,14 @@ format:
 
 # The figures in the docs. `make bench BENCH=speed` runs one script of bench/.
 BENCH ?= speed detectrl ablation unseen robustness passages documents server binding
-bench: $(RECIPE)/train.jsonl $(if $(filter syntax hld_% mhfd_%,$(BENCH)),teachers) \
+bench: $(RECIPE)/train.jsonl $(if $(filter syntax deep_speed hld_% mhfd_%,$(BENCH)),teachers) \
+       $(if $(filter chinese,$(BENCH)),$(RECIPE)/zh.jsonl) \
        $(if $(filter engines,$(BENCH)),engines)
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES)
 	@$(call cmake_build,build,-DHLD_TESTS=ON -DHLD_PYTHON=ON)
 	@for name in $(BENCH); do \
 	    case $$name in \
-	    syntax | hld_* | mhfd_*) run="$(TEACHERS)" ;; engines) run="$(ENGINES)" ;; *) run="$(PYTHON)" ;; \
+	    syntax | deep_speed | hld_* | mhfd_*) run="$(TEACHERS)" ;; engines) run="$(ENGINES)" ;; *) run="$(PYTHON)" ;; \
 	    esac; \
 	    $(WITH_PACKAGE) $$run bench/$$name.py || exit 1; \
 	done
@@ -119,6 +120,18 @@ model: all $(RECIPE)/train.jsonl $(RECIPE)/syntax.conllu $(RECIPE)/words.vec
 	build/hld train --name en-fast --language en --tagger $(RECIPE)/syntax.conllu \
 	    --vectors $(RECIPE)/words.vec --weight-field weight --output models/en-fast.hld \
 	    $(RECIPE)/train.jsonl
+
+# The shipped deep model, over the tagger and vectors of that one. An interrupted run resumes.
+deep-model: all $(RECIPE)/train.jsonl
+	@build/hld pull --quiet sentence-transformers/all-MiniLM-L6-v2 >/dev/null
+	build/hld train --method deep --name en-deep --weight-field weight \
+	    --hold-out $$(paste -sd, recipes/deep_held_out.txt) --checkpoint $(RECIPE)/deep.checkpoint \
+	    --output models/en-deep.hld $(RECIPE)/train.jsonl
+
+# The shipped Chinese model, in the same way as the English one.
+chinese-model: all $(RECIPE)/zh.jsonl $(RECIPE)/zh.conllu $(RECIPE)/zh.vec
+	build/hld train --name zh-fast --language zh --tagger $(RECIPE)/zh.conllu \
+	    --vectors $(RECIPE)/zh.vec --weight-field weight --output models/zh-fast.hld $(RECIPE)/zh.jsonl
 
 teachers: all
 	@scripts/need-venv build/teachers recipes/teachers.txt
@@ -138,6 +151,19 @@ $(RECIPE)/syntax.conllu: recipes/label_syntax.py | teachers
 
 $(RECIPE)/words.vec: recipes/distil_vectors.py | teachers
 	$(TEACHERS) $< $@
+
+$(RECIPE)/zh.jsonl: recipes/prepare_chinese.py
+	$(NEED) python3 zstd
+	$(PYTHON) $< $@
+
+$(RECIPE)/zh.conllu: recipes/label_syntax.py | teachers $(RECIPE)/zh.jsonl
+	@scripts/need-spacy-model build/teachers zh_core_web_sm
+	$(TEACHERS) $< --model build/teachers/zh_core_web_sm --texts $(RECIPE)/zh.jsonl \
+	    --words-per-corpus 120000 $@
+
+$(RECIPE)/zh.vec: recipes/distil_vectors.py | teachers $(RECIPE)/zh.jsonl
+	$(TEACHERS) $< --encoder sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 \
+	    --texts $(RECIPE)/zh.jsonl --kind simplified $@
 
 clean:
 	rm -rf build

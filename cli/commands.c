@@ -27,8 +27,8 @@ static const command commands[] = {
 
 static const flag flags[] = {
     {"model", "NAME|FILE", DETECT | EVAL | ANNOTATE | CALIBRATE | INFO,
-     "the model to use (en-fast)"},
-    {"model", "NAME|FILE", SERVE, "a model to offer; may be repeated (en-fast)"},
+     "the model, or with commas one for each language (en-fast,zh-fast)"},
+    {"model", "NAME|FILE", SERVE, "a model to offer; may be repeated (en-fast,zh-fast)"},
     {"deep", nullptr, DETECT | EVAL | CALIBRATE | INFO, "use en-deep: slower, and more accurate"},
     {"deep", nullptr, SERVE, "offer en-deep, and then en-fast"},
     {"cascade", nullptr, DETECT | EVAL | INFO,
@@ -62,9 +62,10 @@ static const flag flags[] = {
     {"name", "NAME", TRAIN, "the name in the model's id (custom)"},
     {"levels", "NAME,...", TRAIN, "the levels to fit (all of the method's)"},
     {"cost", "NUMBER", TRAIN, "higher follows the data more closely (1)"},
-    {"tagger", "FILE", TRAIN, "a model to take it from, or CoNLL-U to train it on (en-fast)"},
+    {"tagger", "FILE", TRAIN,
+     "a model to take it from, or CoNLL-U to train it on; for hld and mhfd, in place of --syntax"},
     {"vectors", "FILE", TRAIN, "a model to take them from, or word2vec text (en-fast)"},
-    {"language", "CODE", TRAIN, "the language of a new tagger and vectors"},
+    {"language", "CODE", TRAIN, "zh for Chinese; or the language of a new tagger and vectors"},
     {"weight-field", "NAME", TRAIN, "the field that says how much a row counts"},
     {"syntax", "NAME|DIR", TRAIN, "the spaCy pipeline (spacy/en_core_web_sm)"},
     {"encoder", "NAME|DIR", TRAIN,

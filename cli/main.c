@@ -45,7 +45,7 @@ static bool pass_to_server(server_arguments *arguments, const char *name, const 
     if (strcmp(name, "deep") != 0)
         return add_server_argument(arguments, name, value);
     return add_server_argument(arguments, "model", DEEP_MODEL) &&
-           add_server_argument(arguments, "model", "en-fast");
+           add_server_argument(arguments, "model", "en-fast,zh-fast");
 }
 
 static hld_status take_flag(call *c, const char *name, const char *value, hld_error *err)

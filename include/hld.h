@@ -75,13 +75,17 @@ HLD_API hld_status hld_options_set(hld_options *options, const char *name, const
 
 typedef struct hld_model hld_model; /* Read-only once open; share it freely. */
 
-/* Opens a shipped model by name ("en-fast" or "en-deep"), a model file by path, or with NULL the
- * default. The file is mapped: replace it by renaming, never by writing into it. A model with
- * pretrained parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size", and a
- * deep one "cascade". It never uses the network. */
+/* Opens a shipped model by name ("en-fast", "zh-fast" or "en-deep") or a model file by path.
+ * Several, with commas between, each take the texts in their own language; NULL means
+ * "en-fast,zh-fast". The file is mapped: replace it by renaming, never by writing into it. A model
+ * with pretrained parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size",
+ * and a deep one "cascade". It never uses the network. */
 HLD_API hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
                                   hld_error *err);
 HLD_API void hld_model_close(hld_model *model);
+
+/* The next of the models that were opened together, or NULL. It belongs to the first. */
+HLD_API const hld_model *hld_model_next(const hld_model *model);
 
 /* These strings belong to the model. The id is its name and a digest, as "en-fast@1f3a9c". */
 HLD_API const char *hld_model_id(const hld_model *model);
@@ -141,7 +145,7 @@ typedef struct {
     double probability;   /* Of machine text, at equal priors. */
     double threshold;     /* The score over which a text of this length is flagged as a whole. */
     const char *language; /* The model's language, or NULL if the text is not seen to be in it. */
-    size_t words;
+    size_t words;         /* In Chinese, each character counts as one. */
 
     size_t n_levels;
     const double *levels;   /* [n_levels], summing to `score`. */
@@ -171,6 +175,9 @@ typedef struct {
     /* With the option "explain"; otherwise n_passages is 0. */
     size_t n_passages;
     const hld_passage *passages; /* [n_passages] in order. */
+
+    /* The one that scored it, of those that were opened together; NULL if none could. */
+    const hld_model *model;
 } hld_result;
 
 typedef struct hld_scorer hld_scorer; /* Scratch memory; one thread at a time. */

@@ -33,6 +33,27 @@ def rows(folder: str) -> Iterator[Row]:
         yield from read(path)
 
 
+def texts_by_corpus(prepared: Path | None) -> list[list[str]]:
+    """Those of each `corpus` in a file of JSON lines, or else of each English training corpus."""
+    if not prepared:
+        return [[row["text"] for row in read(path)] for path in files("train")]
+    found: dict[str, list[str]] = {}
+    with prepared.open(encoding="utf-8") as lines:
+        for row in map(json.loads, lines):
+            found.setdefault(row.get("corpus", ""), []).append(row["text"])
+    return [texts for _, texts in sorted(found.items())]
+
+
+def weight_in(size: int) -> float:
+    """A corpus counts as the root of its size, so that the large ones do not drown the rest."""
+    return float(round(max(size, 500) ** -0.5, 6))
+
+
+def held_out_of_deep() -> list[str]:
+    """The training sources that the shipped deep model's encoder never saw."""
+    return (ROOT / "recipes" / "deep_held_out.txt").read_text(encoding="utf-8").split()
+
+
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     """Writes a text file that appears only when it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -16,23 +16,36 @@ from transformers import AutoModel, AutoTokenizer
 
 import corpus
 
-WORD = re.compile(r"[a-z]+")
-ALWAYS = [*".,;:!?()\"'-", "--", "'s", "n't", "'re", "'ve", "'ll", "'d", "'m"]
+ENGLISH_WORD = re.compile(r"[a-z]+")
+ANY_WORD = re.compile(r"[^\W\d_]+")
+MARKS = [*".,;:!?()\"'-", "--"]
+CLITICS = ["'s", "n't", "'re", "'ve", "'ll", "'d", "'m"]
 MIN_CORPORA = 3
 BATCH = 512
 
+# What a kind of vocabulary takes for a word, and what it starts with. Simplified Chinese is the
+# characters of GB 2312, so that a model does not know traditional ones, and declines them.
+SIMPLIFIED = "".join(c for c in map(chr, range(0x4E00, 0xA000)) if c.encode("gb2312", "ignore"))
+KINDS = {
+    "english": (ENGLISH_WORD, MARKS + CLITICS),
+    "words": (ANY_WORD, MARKS),
+    "simplified": (re.compile(f"[{SIMPLIFIED}]"), [*MARKS, "\u3001"]),
+}
 
-def vocabulary(size: int) -> list[str]:
+
+def vocabulary(texts: list[list[str]], kind: str, size: int) -> list[str]:
     """The commonest words. Summing roots of counts keeps one corpus's topics from dominating."""
+    pattern, always = KINDS[kind]
     weight: dict[str, float] = {}
     corpora: Counter[str] = Counter()
-    for path in corpus.files("train"):
-        counts = Counter(w for row in corpus.read(path) for w in WORD.findall(row["text"].lower()))
+    for own in texts:
+        counts = Counter(word for text in own for word in pattern.findall(text.lower()))
         corpora.update(counts.keys())
         for word, count in counts.items():
             weight[word] = weight.get(word, 0.0) + count**0.5
-    common = sorted((w for w in weight if corpora[w] >= MIN_CORPORA), key=lambda w: (-weight[w], w))
-    return (ALWAYS + common)[:size]
+    fewest = min(MIN_CORPORA, len(texts))
+    common = sorted((w for w in weight if corpora[w] >= fewest), key=lambda w: (-weight[w], w))
+    return (always + common)[:size]
 
 
 def embed(words: list[str], encoder: str) -> NDArray[np.float32]:
@@ -54,9 +67,11 @@ def main() -> None:
     parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--words", type=int, default=40_000)
     parser.add_argument("--dimensions", type=int, default=64)
+    parser.add_argument("--texts", type=Path, help="JSON lines; by default, the English corpora")
+    parser.add_argument("--kind", choices=KINDS, default="english", help="of vocabulary")
     args = parser.parse_args()
 
-    words = vocabulary(args.words)
+    words = vocabulary(corpus.texts_by_corpus(args.texts), args.kind, args.words)
     embeddings = embed(words, args.encoder)
     embeddings -= embeddings.mean(axis=0)
     components = np.linalg.svd(embeddings, full_matrices=False).Vh[: args.dimensions]

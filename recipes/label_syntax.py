@@ -14,22 +14,32 @@ import corpus
 # hld drops or straightens these before it tags, so the teacher should not see them either.
 PLAIN_MARKS = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"") | {ord("\u2014"): "--"}
 MARKUP = re.compile(r"^\s*(?:[-+>\u2022]|\d{1,2}[.)])\s|[*#`|]+", re.MULTILINE)
+IDEOGRAPH = re.compile("[\u4e00-\u9fff]")
+WIDE_MARKS = {ord(mark): ord(mark) + 0xFEE0 for mark in ",;:!?()"}
 MAX_WORDS_PER_TEXT = 400
 
 
-def sample(words_per_corpus: int) -> list[str]:
+def opening(text: str) -> tuple[str, int]:
+    """Its first words, and their number. In Chinese, a word is about two characters."""
+    text = unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS)
+    words = MARKUP.sub("", text).split()[:MAX_WORDS_PER_TEXT]
+    if 2 * len(IDEOGRAPH.findall(text)) < len(text):
+        return " ".join(words), len(words)
+    # NFKC has narrowed the marks, and the teacher learnt from wide ones.
+    text = "".join(words)[: 2 * MAX_WORDS_PER_TEXT].translate(WIDE_MARKS)
+    return text, len(text) // 2
+
+
+def sample(corpora: list[list[str]], words_per_corpus: int) -> list[str]:
     """The same number of words from each corpus, in a fixed random order."""
     rng = random.Random(0)
     texts = []
-    for path in corpus.files("train"):
-        rows = corpus.read(path)
-        rng.shuffle(rows)
+    for own in corpora:
+        rng.shuffle(own)
         room = words_per_corpus
-        for row in rows:
-            text = unicodedata.normalize("NFKC", row["text"]).translate(PLAIN_MARKS)
-            words = MARKUP.sub("", text).split()[:MAX_WORDS_PER_TEXT]
-            texts.append(" ".join(words))
-            room -= len(words)
+        for text, length in map(opening, own):
+            texts.append(text)
+            room -= length
             if room <= 0:
                 break
     rng.shuffle(texts)
@@ -55,8 +65,10 @@ def main() -> None:
     parser.add_argument("output", type=Path)
     parser.add_argument("--model", default="en_core_web_sm", help="a spaCy model's name or folder")
     parser.add_argument("--words-per-corpus", type=int, default=80_000)
+    parser.add_argument("--texts", type=Path, help="JSON lines; by default, the English corpora")
     args = parser.parse_args()
-    corpus.write_lines(args.output, conllu(sample(args.words_per_corpus), args.model))
+    texts = sample(corpus.texts_by_corpus(args.texts), args.words_per_corpus)
+    corpus.write_lines(args.output, conllu(texts, args.model))
 
 
 if __name__ == "__main__":

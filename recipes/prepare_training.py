@@ -88,8 +88,7 @@ def prepare() -> list[Row]:
         if home == "biscope-para":
             home = homes.get(row["group"], home)
         row["source"] = FAMILIES.get(home, home)
-        # A corpus counts as the root of its size, so that the large ones do not drown the rest.
-        row["weight"] = round(max(sizes[row["corpus"], row["label"]], 500) ** -0.5, 6)
+        row["weight"] = corpus.weight_in(sizes[row["corpus"], row["label"]])
     random.Random(0).shuffle(kept)
     return kept
 

@@ -129,8 +129,7 @@ void answer_gptzero(text_call *call)
         return;
     }
     copy_sentences(sentences, r);
-    body_printf(&asked->output, "{\"version\":\"%s\",\"documents\":[{",
-                hld_model_id(asked->server->settings.models[asked->model]));
+    body_printf(&asked->output, "{\"version\":\"%s\",\"documents\":[{", hld_model_id(r->model));
     add_classes(&asked->output, r);
     add_sentences(call, json_object_get_string(document), sentences, n);
     free(sentences);

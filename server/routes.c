@@ -25,6 +25,9 @@ static void answer_models(request *r)
         for (size_t level = 0; level < hld_model_level_count(s->models[i]); level++)
             body_printf(&r->output, "%s\"%s\"", level ? "," : "",
                         hld_model_level_name(s->models[i], level));
+        body_puts(&r->output, "],\"with\":[");
+        for (const hld_model *m = hld_model_next(s->models[i]); m; m = hld_model_next(m))
+            body_printf(&r->output, "\"%s\"%s", hld_model_id(m), hld_model_next(m) ? "," : "");
         body_puts(&r->output, "]}");
     }
     body_printf(&r->output, "],\"fpr\":%.15g,\"max_upload_bytes\":%zu}\n", strtod(s->fpr, nullptr),

@@ -189,13 +189,20 @@ hld_status settings_new_options(hld_options **out, const settings *s, hld_error 
     return status;
 }
 
+static bool goes_by(const hld_model *model, const char *name)
+{
+    const char *id = hld_model_id(model);
+    size_t length = strlen(name);
+    return strncmp(id, name, length) == 0 && (id[length] == '@' || id[length] == '\0');
+}
+
 size_t settings_find_model(const settings *s, const char *name)
 {
-    size_t index = 0, length = strlen(name);
-    for (; index < s->n_models; index++) {
-        const char *id = hld_model_id(s->models[index]);
-        if (strncmp(id, name, length) == 0 && (id[length] == '@' || id[length] == '\0'))
-            break;
-    }
+    size_t index = 0;
+    while (index < s->n_models && !goes_by(s->models[index], name))
+        index++;
+    for (size_t first = 0; index == s->n_models && first < s->n_models; first++)
+        for (const hld_model *m = s->models[first]; m; m = hld_model_next(m))
+            index = goes_by(m, name) ? first : index;
     return index;
 }

@@ -66,6 +66,12 @@ def _pinned(name: StrPath | None, is_here: Callable[[str], bool]) -> str | None:
     return str(Path(name).absolute())
 
 
+def _pinned_models(names: StrPath | None) -> str | None:
+    if not isinstance(names, str) or Path(names).is_file():
+        return _pinned(names, os.path.isfile)
+    return ",".join(str(_pinned(name, os.path.isfile)) for name in names.split(","))
+
+
 def _open_deep_model(options: _native.Options) -> tuple[_native.Model, str, tuple[str, ...]]:
     try:
         return _native.open_model(DEEP_MODEL.encode(), options)
@@ -123,20 +129,21 @@ class Detector:
         observer: StrPath | None = None,
     ) -> None:
         model = DEEP_MODEL if model is None and cascade else model
-        self._source = model if isinstance(model, bytes) else _pinned(model, os.path.isfile)
+        self._source = model if isinstance(model, bytes) else _pinned_models(model)
         parts = (_pinned(part, os.path.isdir) for part in (syntax, encoder, lm, observer))
         values = fpr, threads, ignore_text, cascade or None, *parts
         self._settings: dict[str, Any] = {
             name: value for name, value in zip(SETTINGS, values, strict=True) if value is not None
         }
         self._options = spell_options(self._settings)
-        self._model, self._id, self._levels = _open_model(self._source, self._options)
+        self._model, self._ids, self._levels = _open_model(self._source, self._options)
+        self._id = self._ids.partition(",")[0]
         # Each call borrows scratch memory from here. There is no lock for a fork to leave held.
         self._idle = [_native.new_batch(self._model, self._options)]
 
     @property
     def model(self) -> str:
-        """The model's name and digest, as in "en-fast@1f3a9c"."""
+        """The first model's name and digest, as in "en-fast@1f3a9c"."""
         return self._id
 
     @property
@@ -198,15 +205,15 @@ class Detector:
         return output.getvalue().decode()
 
     def __getstate__(self) -> tuple[object, ...]:
-        return self._source, self._settings, self._id
+        return self._source, self._settings, self._ids
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         source, settings, expected = state
         Detector.__init__(self, source, **settings)
-        if self._id != expected:
+        if self._ids != expected:
             raise ValueError(
                 f"this detector was pickled with the model {expected}, but here it finds "
-                f"{self._id}; install the same model everywhere, or pass the model file's bytes"
+                f"{self._ids}; install the same model everywhere, or pass the model file's bytes"
             )
 
     def __repr__(self) -> str:

@@ -5,7 +5,7 @@ Model = NewType("Model", object)
 Batch = NewType("Batch", object)
 Options = dict[str, bytes]
 
-# The fields of a Result in order, without `model`. Levels, spans and omissions are tuples.
+# The fields of a Result in order; `model` may be None. Levels, spans and omissions are tuples.
 Row = tuple[Any, ...]
 
 class Writer(Protocol):

@@ -99,7 +99,7 @@ COUNT_FIELDS = ("words", "hidden_characters", "lookalike_letters")
 
 
 def result_from(row: Row, model: str, level_names: Sequence[str]) -> Result:
-    *head, levels, fraction, spans, omitted, omissions, hidden, lookalikes = row
+    *head, levels, fraction, spans, omitted, omissions, hidden, lookalikes, own_model = row
     values: Row = (
         *head,
         levels and dict(zip(level_names, levels, strict=True)),
@@ -109,7 +109,7 @@ def result_from(row: Row, model: str, level_names: Sequence[str]) -> Result:
         list(map(Omission._make, omissions)),
         hidden,
         lookalikes,
-        model,
+        own_model or model,
     )
     return Result(*values)
 
@@ -166,7 +166,7 @@ class Results(Sequence[Result]):
 
     def _column(self, name: str) -> list[Any]:
         if name == "model":
-            return [self._model] * len(self)
+            return [row[-1] or self._model for row in self._rows]
         position = FIELDS.index(name)
         return [row[position] for row in self._rows]
 

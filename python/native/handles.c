@@ -83,6 +83,17 @@ static void close_model(PyObject *capsule)
     hld_model_close(PyCapsule_GetPointer(capsule, model_name));
 }
 
+static PyObject *model_ids(const hld_model *model)
+{
+    PyObject *ids = PyUnicode_FromString(hld_model_id(model));
+    while (ids && (model = hld_model_next(model)) != nullptr) {
+        PyObject *longer = PyUnicode_FromFormat("%U,%s", ids, hld_model_id(model));
+        Py_DECREF(ids);
+        ids = longer;
+    }
+    return ids;
+}
+
 static PyObject *level_names(const hld_model *model)
 {
     size_t n = hld_model_level_count(model);
@@ -115,7 +126,7 @@ PyObject *open_model(PyObject *, PyObject *args)
         hld_model_close(model);
         return nullptr;
     }
-    return Py_BuildValue("NsN", capsule, hld_model_id(model), level_names(model));
+    return Py_BuildValue("NNN", capsule, model_ids(model), level_names(model));
 }
 
 /* A batch's capsule holds that of its model, which must outlive it. */

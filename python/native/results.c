@@ -54,11 +54,11 @@ PyObject *result_object(const hld_result *r, const char *text)
     const char *verdict = hld_verdict_name(r->verdict);
     PyObject *reason = message_object(r->reason), *none = Py_None;
     if (isnan(r->score))
-        return Py_BuildValue("sNOOOOOO()O()OO", verdict, reason, none, none, none, none, none, none,
-                             none, none, none);
-    return Py_BuildValue("sNddznNdNdNnn", verdict, reason, r->score, r->probability, r->language,
+        return Py_BuildValue("sNOOOOOO()O()OOO", verdict, reason, none, none, none, none, none,
+                             none, none, none, none, none);
+    return Py_BuildValue("sNddznNdNdNnns", verdict, reason, r->score, r->probability, r->language,
                          (Py_ssize_t)r->words, numbers_object(r->levels, r->n_levels),
                          r->machine_fraction, spans_object(r, text), r->omitted_fraction,
                          omissions_object(r, text), (Py_ssize_t)r->hidden_characters,
-                         (Py_ssize_t)r->lookalike_letters);
+                         (Py_ssize_t)r->lookalike_letters, hld_model_id(r->model));
 }

@@ -23,7 +23,7 @@
 
   function offerSettings(server) {
     const fields = byId("settings").elements;
-    fields.model.replaceChildren(...server.models.map((model) => new Option(model.id)));
+    fields.model.replaceChildren(...server.models.map((model) => new Option([model.id, ...model.with].join(" and "), model.id)));
     const rates = [...new Set([...RATES, server.fpr])].sort((a, b) => a - b);
     fields.fpr.replaceChildren(
       ...rates.map((rate) => new Option(`1 in ${grouped(1 / rate)} of people’s texts`, rate, false, rate === server.fpr)),

@@ -25,6 +25,8 @@ struct annotation_state {
     char cache_memory[(CACHE_SIZE + 1) * sizeof(cached_word)];
 };
 
+const annotator_kind characters_annotator = {.name = "characters"};
+
 const char *chain_label(const annotator_chain *chain, stream_id id, uint32_t value)
 {
     const char *label = nullptr;
@@ -42,6 +44,7 @@ annotation_state *annotation_state_new(const annotator_chain *chain)
         size_t to_next_line = -(uintptr_t)state->cache_memory % sizeof(cached_word);
         state->cache = (cached_word *)(state->cache_memory + to_next_line);
         state->chain = chain;
+        state->current.by_characters = chain->by_characters;
     }
     return state;
 }

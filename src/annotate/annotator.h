@@ -6,8 +6,8 @@
 #include "base/options.h"
 #include "store/model_file.h"
 
-/* An annotator's state is `state_size` zeroed bytes, read-only once open. Any function but one of
- * the three that annotate may be null. */
+/* An annotator's state is `state_size` zeroed bytes, read-only once open. Any function may
+ * be null. */
 typedef struct {
     const char *name; /* Also the part that its sections belong to. */
     size_t state_size;
@@ -30,9 +30,13 @@ typedef struct {
     const char *(*label)(const void *state, stream_id id, uint32_t value);
 } annotator_kind;
 
+/* Annotates nothing. A model that names it reads a character at a time. */
+extern const annotator_kind characters_annotator;
+
 #define MAX_ANNOTATORS 8
 
 typedef struct {
+    bool by_characters;
     size_t n;
     struct {
         const annotator_kind *kind;

@@ -74,7 +74,7 @@ typedef struct {
     const uint32_t *tokens;   /* [n] the passage's token in which each starts, ascending */
     size_t n_symbols;         /* Every symbol is below it. */
     const char *const *names; /* [n_symbols], or null */
-    const uint32_t *heads;    /* [n] for dependency labels; a root is its own */
+    const uint32_t *heads;    /* [n] for dependency labels, or null; a root is its own */
 } sequence;
 
 /* Unit vectors, each of them its bytes times its scale. */
@@ -115,11 +115,13 @@ typedef struct {
     const char *text;    /* The clean text that the tokens lie in. */
     const token *tokens; /* [n] */
     size_t n;
-    bool skimmed; /* The pretrained parts were not run, so it has only its streams. */
+    bool by_characters; /* Its tokens are characters, as in text/characters.h. */
+    bool skimmed;       /* The pretrained parts were not run, so it has only its streams. */
     sequence sequences[N_SEQUENCES];
     window_list windows;
     prediction_list predictions;
     finding findings[MAX_FINDINGS];
+    uint32_t labelled[N_SEQUENCES][PASSAGE_CAPACITY]; /* Room for sequences of its own tokens. */
     uint32_t values[N_STREAMS][STREAM_MARGIN + PASSAGE_CAPACITY + KERNEL_BLOCK + STREAM_MARGIN];
     uint32_t hashes[MAX_TEMPLATES][PASSAGE_CAPACITY + KERNEL_BLOCK]; /* Scratch for any part. */
 } passage;

@@ -10,6 +10,7 @@ hld_status analysis_start(analysis *a, slice text, hld_error *err)
     if (!a->annotations && !(a->annotations = annotation_state_new(&a->model->annotators)))
         return fail_memory(err);
     a->clean.hyphens.known = (vocabulary){annotation_knows_word, a->annotations};
+    a->clean.by_characters = a->model->annotators.by_characters;
     TRY(normalise(&a->clean, text, err));
     TRY(tokenise(&a->list, &a->clean, a->model->kernels, err));
     mark_sentences(a->list.tokens.at, a->clean.bytes.at, a->list.tokens.n);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "annotate/discourse.h"
 #include "annotate/spelling.h"
@@ -13,10 +14,16 @@
 #include "levels/ngrams.h"
 #include "levels/statistics.h"
 #include "semantic/vectors.h"
+#include "syntax/sequences.h"
 #include "syntax/tagger.h"
 
-static const annotator_kind *const annotator_kinds[] = {
-    &spelling_annotator, &tagger_annotator, &vectors_annotator, &discourse_annotator, nullptr};
+static const annotator_kind *const annotator_kinds[] = {&spelling_annotator,
+                                                        &tagger_annotator,
+                                                        &vectors_annotator,
+                                                        &discourse_annotator,
+                                                        &characters_annotator,
+                                                        &tagger_sequences_annotator,
+                                                        nullptr};
 static const level_kind *const level_kinds[] = {
     &ngram_level, &count_level, &statistic_level, &finding_level, &plain_finding_level, nullptr};
 static const combiner_kind *const combiner_kinds[] = {&linear_combiner, &tree_combiner, nullptr};
@@ -68,6 +75,7 @@ static hld_status open_annotators(hld_model *model, const hld_options *options, 
             return fail_unknown_part(model, name, err);
         size_t i = chain->n++;
         chain->at[i].kind = kind;
+        chain->by_characters |= kind == &characters_annotator;
         TRY(new_state(&chain->at[i].state, kind->state_size, err));
         if (kind->open)
             TRY(kind->open(chain->at[i].state, &model->file, options, model->kernels, err));
@@ -173,14 +181,54 @@ static hld_status hand_over(hld_model **model, hld_status status)
     return status;
 }
 
+static hld_status open_one(hld_model **out, slice name, const hld_options *options, hld_error *err)
+{
+    hld_model *model = *out = calloc(1, sizeof *model);
+    char *terminated = strndup(name.at, name.n);
+    hld_status status =
+        model && terminated ? open_named_model(&model->file, terminated, err) : fail_memory(err);
+    free(terminated);
+    return status == HLD_OK ? open_parts(model, options, err) : status;
+}
+
+/* One table of results has one column for each level. */
+static hld_status check_beside(const hld_model *first, const hld_model *last, hld_error *err)
+{
+    bool alike = first->n_levels == last->n_levels;
+    for (size_t level = 0; alike && level < first->n_levels; level++)
+        alike = strcmp(first->levels[level].name, last->levels[level].name) == 0;
+    if (!alike)
+        return fail(err, HLD_ERR_ARGUMENT,
+                    "%s and %s have different levels, so they cannot share a run", first->file.path,
+                    last->file.path);
+    for (const hld_model *m = first; m != last; m = m->next)
+        if (strcmp(m->language, last->language) == 0)
+            return fail(err, HLD_ERR_ARGUMENT, "%s and %s are both for the language %s; name one",
+                        m->file.path, last->file.path, m->language);
+    return HLD_OK;
+}
+
+static hld_status open_each(hld_model **first, slice names, const hld_options *options,
+                            hld_error *err)
+{
+    hld_model **place = first;
+    for (size_t n = 0; n == 0 || names.n > 0; n++, place = &(*place)->next) {
+        if (n == MAX_LANGUAGES)
+            return fail(err, HLD_ERR_ARGUMENT, "--model takes at most %d models", MAX_LANGUAGES);
+        TRY(open_one(place, slice_take(&names, ','), options, err));
+        TRY(check_beside(*first, *place, err));
+    }
+    return HLD_OK;
+}
+
 hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
                           hld_error *err)
 {
-    hld_model *model = *out = calloc(1, sizeof *model);
-    if (!model)
-        return fail_memory(err);
-    hld_status status = open_named_model(&model->file, name ? name : DEFAULT_MODEL, err);
-    return hand_over(out, status ? status : open_parts(model, options_or_defaults(options), err));
+    *out = nullptr;
+    options = options_or_defaults(options);
+    bool is_file = name && access(name, F_OK) == 0;
+    slice names = slice_of(name ? name : DEFAULT_MODELS);
+    return hand_over(out, (is_file ? open_one : open_each)(out, names, options, err));
 }
 
 hld_status model_open_unfinished(hld_model **out, slice image, const hld_options *options,
@@ -201,6 +249,7 @@ void hld_model_close(hld_model *model)
 {
     if (!model)
         return;
+    hld_model_close(model->next);
     for (size_t i = 0; i < model->annotators.n; i++) {
         void *state = model->annotators.at[i].state;
         if (state && model->annotators.at[i].kind->close)
@@ -288,7 +337,12 @@ bool model_has_pretrained_parts(const hld_model *model)
     for (size_t i = 0; i < model->annotators.n; i++)
         if (model->annotators.at[i].kind->annotate_text)
             return true;
-    return false;
+    return model->next && model_has_pretrained_parts(model->next);
+}
+
+const hld_model *hld_model_next(const hld_model *model)
+{
+    return model->next;
 }
 
 const char *hld_model_id(const hld_model *model)

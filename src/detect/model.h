@@ -13,6 +13,7 @@
 #include "levels/level.h"
 
 #define MAX_NAME_LENGTH 40
+#define MAX_LANGUAGES 16
 
 struct hld_model {
     model_file file;
@@ -32,6 +33,8 @@ struct hld_model {
     cascade cascade;
     bool cascading; /* Then a level's own score is already its part of the log-odds. */
     calibration calibration;
+
+    hld_model *next; /* For another language, with the same levels; or null. This one owns it. */
 };
 
 /* Each level's own score for a passage. Unless `evidence` is null, each level's row of it splits

@@ -7,6 +7,7 @@
 #include "base/options.h"
 #include "detect/screen.h"
 #include "detect/spans.h"
+#include "text/characters.h"
 #include "text/ignored.h"
 #include "text/listings.h"
 #include "text/sentences.h"
@@ -15,6 +16,7 @@
 #define MACHINE_FRACTION 0.8
 
 #define LONGEST_USUAL_WORD ((size_t)16) /* Bytes. */
+#define ENOUGH_CHARACTERS_TO_TELL 30
 
 /* Beside this many times as much in blocks, a short stretch of prose clears nothing. */
 #define MOST_BLOCK_WORDS_PER_WORD 2
@@ -22,6 +24,8 @@
 
 struct hld_scorer {
     const hld_model *model;
+    hld_scorer *next; /* For the model's next. */
+    bool in_other_language;
     double fpr;
     bool explain;
     analysis analysis;
@@ -55,10 +59,12 @@ hld_status hld_scorer_new(const hld_model *model, const hld_options *options, hl
         return fail_memory(err);
     **out = (hld_scorer){
         .model = model, .fpr = options->fpr, .explain = options->explain, .analysis.model = model};
-    if (!options->ignore_text)
-        return HLD_OK;
-    (*out)->analysis.list.ignored = &(*out)->ignored;
-    hld_status status = ignored_text_set(&(*out)->ignored, slice_of(options->ignore_text), err);
+    hld_status status =
+        model->next ? hld_scorer_new(model->next, options, &(*out)->next, err) : HLD_OK;
+    if (status == HLD_OK && options->ignore_text) {
+        (*out)->analysis.list.ignored = &(*out)->ignored;
+        status = ignored_text_set(&(*out)->ignored, slice_of(options->ignore_text), err);
+    }
     if (status != HLD_OK) {
         hld_scorer_free(*out);
         *out = nullptr;
@@ -70,6 +76,7 @@ void hld_scorer_free(hld_scorer *scorer)
 {
     if (!scorer)
         return;
+    hld_scorer_free(scorer->next);
     analysis_free(&scorer->analysis);
     span_finder_free(&scorer->spans);
     ignored_text_free(&scorer->ignored);
@@ -151,11 +158,12 @@ static const char *find_little_left(hld_scorer *s)
     const token_list *list = &s->analysis.list;
     size_t words = list->n_words, omitted = count_omitted_words(list), largest = 0;
     size_t in_blocks = omitted - list->n_omitted_words[HLD_IGNORED];
-    if (words < MIN_WORDS
+    bool too_short = words < fewest_words(s->analysis.clean.by_characters);
+    if (too_short
             ? omitted <= words
             : in_blocks <= MOST_BLOCK_WORDS_PER_WORD * words || words >= ENOUGH_WORDS_BESIDE_BLOCKS)
         return nullptr;
-    for (size_t kind = 0; kind < (words < MIN_WORDS ? COUNT_OF(names) : HLD_IGNORED); kind++)
+    for (size_t kind = 0; kind < (too_short ? COUNT_OF(names) : HLD_IGNORED); kind++)
         largest = list->n_omitted_words[kind] > list->n_omitted_words[largest] ? kind : largest;
     snprintf(s->reason, sizeof s->reason,
              "mostly %s: only %zu of %zu words are left to score; if the rest is the author's "
@@ -173,22 +181,26 @@ static const char *find_reason(hld_scorer *s, const composition *c)
                           : screen(c);
     if (found == SCREEN_PROSE)
         s->result.language = s->model->language;
-    size_t words = s->result.words;
-    if (words < MIN_WORDS && find_little_left(s))
+    bool by_characters = a->clean.by_characters;
+    size_t words = s->result.words, fewest = fewest_words(by_characters);
+    if (words < fewest && find_little_left(s))
         return s->reason;
     /* A few words may show no language, and a script without spaces may show few words. */
-    if (words < MIN_WORDS && a->clean.bytes.n < MIN_WORDS * LONGEST_USUAL_WORD)
+    if (words < fewest && (by_characters ? words < ENOUGH_CHARACTERS_TO_TELL
+                                         : a->clean.bytes.n < fewest * LONGEST_USUAL_WORD))
         found = SCREEN_PROSE;
     if (found == SCREEN_TECHNICAL)
         return "not prose: mostly code, data, tables or formulas";
     if (found == SCREEN_REPETITIVE)
         return "not prose: a few words over and over";
-    if (found == SCREEN_OTHER_LANGUAGE)
-        snprintf(s->reason, sizeof s->reason, "not prose in the model's language, %s",
-                 s->model->language);
-    else if (words < MIN_WORDS)
-        snprintf(s->reason, sizeof s->reason, "too short: %zu of the %d words that a verdict needs",
-                 words, MIN_WORDS);
+    s->in_other_language = found == SCREEN_OTHER_LANGUAGE;
+    if (s->in_other_language)
+        snprintf(s->reason, sizeof s->reason, "not prose in the model's language, %s%s",
+                 s->model->language,
+                 by_characters ? ", or not in the characters that it knows" : "");
+    else if (words < fewest)
+        snprintf(s->reason, sizeof s->reason, "too short: %zu of the %zu %s that a verdict needs",
+                 words, fewest, by_characters ? "characters" : "words");
     else
         return nullptr;
     return s->reason;
@@ -237,15 +249,15 @@ static hld_status prepare_explanation(hld_scorer *s, hld_error *err)
     return HLD_OK;
 }
 
-hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld_result **out,
-                     hld_error *err)
+static hld_status score_with(hld_scorer *scorer, slice text, hld_error *err)
 {
     const hld_model *model = scorer->model;
     analysis *a = &scorer->analysis;
     hld_result *r = &scorer->result;
-    *out = nullptr;
-    TRY(analysis_start(a, (slice){text, len}, err));
-    *r = (hld_result){.words = a->list.n_words,
+    scorer->in_other_language = false;
+    TRY(analysis_start(a, text, err));
+    *r = (hld_result){.model = model,
+                      .words = a->list.n_words,
                       .n_levels = model->n_levels,
                       .levels = scorer->levels,
                       .features = scorer->features,
@@ -273,7 +285,27 @@ hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld
     r->reason = find_reason(scorer, &whole);
     if (!r->reason)
         TRY(give_verdict(scorer, err));
-    TRY(annotation_check(a->annotations, err));
-    *out = r;
+    return annotation_check(a->annotations, err);
+}
+
+/* The models of the text's script try it in turn, until one finds it in its language. Where none
+ * does, the first one's result stands. */
+hld_status hld_score(hld_scorer *scorer, const char *text, size_t len, const hld_result **out,
+                     hld_error *err)
+{
+    const slice given = {text, len};
+    bool by_characters =
+        scorer->next && len <= HLD_MAX_TEXT_BYTES && is_written_in_characters(given);
+    hld_scorer *chosen = nullptr;
+    *out = nullptr;
+    for (hld_scorer *s = scorer; s && (!chosen || chosen->in_other_language); s = s->next) {
+        if (s->model->annotators.by_characters != by_characters)
+            continue;
+        TRY(score_with(s, given, err));
+        chosen = !chosen || s->result.language ? s : chosen;
+    }
+    if (!chosen)
+        TRY(score_with(chosen = scorer, given, err));
+    *out = &chosen->result;
     return HLD_OK;
 }

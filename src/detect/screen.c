@@ -20,12 +20,20 @@
 #define SURELY_COMMON_SHARE 0.33
 #define FEWEST_WORDS_JUDGED 6
 
+/* Characters are not misspelt. Traditional ones, and kana, are a fifth or more of their texts. */
+#define LEAST_KNOWN_CHARACTERS 0.93
+
+/* With more Latin words than this leaves, they are prose that nothing would check. */
+#define LEAST_CHARACTER_SHARE 0.72
+
 /* Beyond its own kind, how technical a mark is for what it touches: "f(x)", "a.b", ");". */
 static uint32_t weigh_mark(const passage *p, size_t i)
 {
     const char *mark = p->text + p->tokens[i].start;
     bool after_word =
         i > 0 && p->tokens[i - 1].end == p->tokens[i].start && p->tokens[i - 1].flags & TOKEN_WORD;
+    if (p->by_characters && i > 0 && !is_ascii(mark[-1]))
+        return 0;
     switch (*mark) {
     case '(':
         return after_word + 2 * (mark[1] == ')');
@@ -43,6 +51,17 @@ static uint32_t weigh_mark(const passage *p, size_t i)
         return is_lower(mark[1]) && p->tokens[i].flags & TOKEN_STARTS_LINE ? 4 : 0;
     default:
         return 0;
+    }
+}
+
+/* Latin words among characters are terms and names, which tell nothing of the language. */
+static void set_aside_latin(composition *total, passage *p, size_t first, size_t end)
+{
+    const uint32_t *kinds = stream_of(p, STREAM_KIND), *ranks = stream_of(p, STREAM_RANK);
+    for (size_t i = first; i < end; i++) {
+        size_t is_latin = (kinds[i] == KIND_LOWER_CASE) & is_ascii(p->text[p->tokens[i].start]);
+        total->lower_case -= is_latin;
+        total->unknown -= is_latin & (ranks[i] == 0);
     }
 }
 
@@ -79,6 +98,9 @@ void add_composition(composition *total, passage *p, size_t first, size_t end)
     total->technical += technical;
     total->hash_lines += hash_lines;
     total->first_uses += first_uses;
+    total->by_characters = p->by_characters;
+    if (p->by_characters)
+        set_aside_latin(total, p, first, end);
 }
 
 static bool is_below(size_t part, double share, size_t whole)
@@ -88,6 +110,8 @@ static bool is_below(size_t part, double share, size_t whole)
 
 bool is_clearly_foreign(const composition *c)
 {
+    if (c->by_characters && c->words >= FEWEST_WORDS_JUDGED && 4 * c->lower_case < c->words)
+        return true;
     return c->lower_case >= FEWEST_WORDS_JUDGED && 2 * c->unknown > c->lower_case;
 }
 
@@ -101,9 +125,14 @@ screening screen(const composition *c)
         return SCREEN_TECHNICAL;
     if (is_below(c->first_uses, LEAST_FIRST_USE_SHARE, c->tokens))
         return SCREEN_REPETITIVE;
+    if (c->by_characters &&
+        (is_below(c->lower_case, LEAST_CHARACTER_SHARE, c->words) ||
+         is_below(c->lower_case - c->unknown, LEAST_KNOWN_CHARACTERS, c->lower_case)))
+        return SCREEN_OTHER_LANGUAGE;
     bool many_unknown = is_below(c->lower_case - c->unknown, LEAST_KNOWN_SHARE, c->lower_case);
     if (is_clearly_foreign(c) ||
-        is_below(c->common, many_unknown ? SURELY_COMMON_SHARE : LEAST_COMMON_SHARE, c->words))
+        is_below(c->common, many_unknown ? SURELY_COMMON_SHARE : LEAST_COMMON_SHARE,
+                 c->by_characters ? c->lower_case : c->words))
         return SCREEN_OTHER_LANGUAGE;
     return SCREEN_PROSE;
 }

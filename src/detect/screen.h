@@ -5,9 +5,17 @@
 #include "annotate/passage.h"
 
 #define MIN_WORDS 50
+#define MIN_CHARACTERS 80 /* Which say about as much. */
+
+/* For a verdict. */
+static inline size_t fewest_words(bool by_characters)
+{
+    return by_characters ? MIN_CHARACTERS : MIN_WORDS;
+}
 
 /* What a stretch of text is made of, in tokens. */
 typedef struct {
+    bool by_characters; /* Then the words without a capital are the characters. */
     size_t tokens;
     size_t words;      /* Of letters only. */
     size_t common;     /* Words among the language's very commonest. */
@@ -33,7 +41,7 @@ screening screen(const composition *c);
 
 static inline bool is_assessable(const composition *c, size_t words)
 {
-    return words >= MIN_WORDS && screen(c) == SCREEN_PROSE;
+    return words >= fewest_words(c->by_characters) && screen(c) == SCREEN_PROSE;
 }
 
 /* For as little as a sentence, which has too few words for the finer tests. */

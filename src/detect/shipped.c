@@ -34,19 +34,27 @@ bool is_shipped_model(const char *name)
     return shipped_path(path, name) && access(path, F_OK) == 0;
 }
 
+static bool is_default(const char *name)
+{
+    for (slice rest = slice_of(DEFAULT_MODELS); rest.n > 0;)
+        if (slice_is(slice_take(&rest, ','), name))
+            return true;
+    return false;
+}
+
 hld_status open_named_model(model_file *file, const char *name, hld_error *err)
 {
     char path[PATH_MAX];
     if (is_shipped_model(name) && shipped_path(path, name))
         return model_file_open(file, path, err);
-    if (strcmp(name, DEFAULT_MODEL) == 0)
+    if (is_default(name))
         return fail(err, HLD_ERR_IO,
-                    "the default model is missing from %s, beside libhld; reinstall hld",
-                    models_folder);
+                    "the default model is missing from %s, beside libhld (%s); reinstall hld",
+                    models_folder, name);
     if (!strpbrk(name, "./") && access(name, F_OK) != 0)
         return fail(err, HLD_ERR_IO,
-                    "there is no model or file \"%s\"; hld ships " DEFAULT_MODEL
-                    " and en-deep, and `hld train --method NAME` makes a model of any other method",
+                    "there is no model or file \"%s\"; hld ships en-fast, en-deep and zh-fast, and "
+                    "`hld train --method NAME` makes a model of any other method",
                     name);
     return model_file_open(file, name, err);
 }

@@ -146,7 +146,7 @@ static bool try_stretch(span_finder *f, size_t first, size_t end)
 {
     analysis *a = f->analysis;
     size_t words = count_words(a->list.tokens.at + first, end - first);
-    if (words < MIN_WORDS)
+    if (words < fewest_words(a->clean.by_characters))
         return true;
     double means[MAX_LEVELS] = {}, features[MAX_LEVELS], parts[MAX_LEVELS];
     composition c = {};

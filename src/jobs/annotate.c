@@ -5,6 +5,11 @@
 #include "detect/shipped.h"
 #include "jobs/documents.h"
 #include "report/escape.h"
+#include "text/characters.h"
+
+typedef struct {
+    analysis *of_script[2]; /* [n_workers] for words, and for characters */
+} annotating;
 
 static void add_label(buffer *out, const analysis *a, passage *p, stream_id id, size_t i)
 {
@@ -28,7 +33,8 @@ static void add_token(buffer *out, const analysis *a, passage *p, size_t i, size
 static hld_status annotate_document(void *context, buffer *out, size_t worker, const document *doc,
                                     hld_error *err)
 {
-    analysis *a = (analysis *)context + worker;
+    const annotating *all = context;
+    analysis *a = all->of_script[is_written_in_characters(doc->text)] + worker;
     TRY(analysis_start(a, doc->text, err));
     size_t number = 0;
     for (passage *p; (p = analysis_next(a)) != nullptr;) {
@@ -51,13 +57,19 @@ static hld_status annotate_document(void *context, buffer *out, size_t worker, c
 
 static hld_status annotate_all(job *j, const hld_model *model, hld_error *err)
 {
-    analysis *analyses = analyses_new(model, j->n_workers);
-    if (!analyses)
-        return fail_memory(err);
+    annotating all = {};
+    for (size_t script = 0; script < 2; script++) {
+        const hld_model *m = model;
+        while (m && m->annotators.by_characters != script)
+            m = m->next;
+        all.of_script[script] = analyses_new(m ? m : model, j->n_workers);
+    }
     const document_handler handler = {
-        .stage = "annotating", .context = analyses, .process = annotate_document};
-    hld_status status = for_each_document(j, &handler, err);
-    analyses_free(analyses, j->n_workers);
+        .stage = "annotating", .context = &all, .process = annotate_document};
+    hld_status status = all.of_script[0] && all.of_script[1] ? for_each_document(j, &handler, err)
+                                                             : fail_memory(err);
+    analyses_free(all.of_script[0], j->n_workers);
+    analyses_free(all.of_script[1], j->n_workers);
     return status;
 }
 

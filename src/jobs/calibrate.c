@@ -131,6 +131,10 @@ static hld_status refit(model_writer *writer, calibrating *c, const hld_model *m
                  "Left out: %zu repeats, %zu not labelled human, %zu that cannot be assessed.",
                  c->n_repeats, n_not_human, n_not_assessed);
     size_t n_texts = string_set_count(&c->digests);
+    if (model->next)
+        job_note(c->job,
+                 "This calibrates %s alone; for another language, name its model with --model.",
+                 model->id);
     TRY(check_count(n_texts, c->job->options->fpr, err));
     model_writer_copy_all_but(writer, &model->file, main_calibration.human,
                               cascade_calibration.human);

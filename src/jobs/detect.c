@@ -185,12 +185,16 @@ static void summarise(job *j, const hld_model *model, const detection *d)
     if (d->reporting && d->report.n_detailed < all)
         job_note(j, "The batch is too large for one report, which shows the evidence for %zu.",
                  d->report.n_detailed);
-    if (flagged > 0 && !rate_is_measurable(fpr, model->calibration.n_texts))
-        job_note(j,
-                 "The rate %g is an extrapolation: this model was calibrated on %.0f human texts.",
-                 fpr, model->calibration.n_texts);
-    if (assessed > flagged && calibration_flags_little(&model->calibration, fpr))
-        job_note(j, "At the rate %g this model misses nearly all machine texts; raise --fpr.", fpr);
+    for (; model; model = model->next) {
+        if (!scorers_used(&d->scorers, model))
+            continue;
+        if (flagged > 0 && !rate_is_measurable(fpr, model->calibration.n_texts))
+            job_note(j, "The rate %g is an extrapolation: %s was calibrated on %.0f human texts.",
+                     fpr, model->id, model->calibration.n_texts);
+        if (assessed > flagged && calibration_flags_little(&model->calibration, fpr))
+            job_note(j, "At the rate %g %s misses nearly all machine texts; raise --fpr.", fpr,
+                     model->id);
+    }
 }
 
 static hld_status detect(job *j, const hld_model *model, hld_error *err)
@@ -212,6 +216,7 @@ static hld_status detect(job *j, const hld_model *model, hld_error *err)
                                       .collect = d.reporting ? collect_with_report : nullptr};
     hld_status status = for_each_document(j, &handler, err);
     scorers_free(&d.scorers);
+    scorers_name_models(&d.report.models, &d.scorers);
     if (status == HLD_OK)
         status = check_any_was_read(j, &d, err);
     if (status == HLD_OK && d.reporting)

@@ -183,10 +183,13 @@ static hld_status write_measures(evaluation *e, output_format format, hld_error 
             lines[i].value = slice_trim(string_set_get(&e->values[s->field], s->value));
         }
     }
-    buffer out = {};
-    const measures_context context = {hld_model_id(e->scorers.model), e->job->options->fpr};
+    buffer out = {}, models = {};
+    scorers_name_models(&models, &e->scorers);
+    const measures_context context = {buffer_string(&models), e->job->options->fpr};
     (format == FORMAT_JSONL ? add_measures_json : add_measures_table)(&out, &context, lines,
                                                                       e->subsets.n);
+    out.failed |= models.failed;
+    buffer_free(&models);
     free(lines);
     return job_write_and_free(e->job, &out, err);
 }

@@ -32,9 +32,6 @@ static hld_status find_method(training_method *out, const char *name, hld_error 
 
 static hld_status check_options(const hld_options *options, hld_error *err)
 {
-    if (options->language && !options->vectors)
-        return fail(err, HLD_ERR_ARGUMENT,
-                    "--language names the language of --vectors and --tagger, so it needs them");
     if (!is_plain_name(slice_of(options->name), MAX_NAME_LENGTH) ||
         (options->language && !is_plain_name(slice_of(options->language), MAX_NAME_LENGTH)))
         return fail(err, HLD_ERR_ARGUMENT,
@@ -52,7 +49,8 @@ static void tell_how_it_went(training *t)
         job_note(
             t->job,
             "Only %zu of the human texts would get a verdict from this model. The rest are too "
-            "short, not prose, or not in the language of its vectors.",
+            "short, not prose, or not in the language of its vectors. For Chinese, give --language "
+            "zh.",
             n_human);
     else if (!rate_is_measurable(fpr, (double)n_human))
         job_note(t->job,
@@ -94,7 +92,7 @@ static hld_status build_model(training *t, hld_error *err)
 
 static hld_status train(job *j, const hld_model *, hld_error *err)
 {
-    training t = {.job = j, .language = "und"}; /* The code for a language that is not known. */
+    training t = {.job = j, .language = UNKNOWN_LANGUAGE};
     hld_status status = build_model(&t, err);
     analyses_free(t.analyses, j->n_workers);
     hld_model_close(t.model);

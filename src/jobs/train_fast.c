@@ -14,10 +14,10 @@ static hld_status collect(void *context, slice encoded, hld_error *err)
 
 static hld_status build(training *t, fast_training *fast, hld_error *err)
 {
-    TRY(training_add_tagger(t, err));
     TRY(training_add_vectors(t, err));
+    TRY(training_add_tagger(t, err));
     TRY(training_open(t, FAST_ANNOTATORS, err));
-    TRY(prepare_fast_levels(fast, t->model->kernels, err));
+    TRY(prepare_fast_levels(fast, t->model, err));
     TRY(training_read(t, &(text_reader){&fast->examples.texts, &fast->examples, encode, collect},
                       err));
     return fit_fast(&t->summary, &t->writer, fast, err);

@@ -1,6 +1,7 @@
 #include "jobs/training.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -14,48 +15,79 @@
 #define MIN_TRAINING_WORDS 5
 #define WEIGHT_RANGE 1e6
 
-typedef hld_status (*part_fitter)(model_writer *writer, const char *path, hld_error *err);
-
-static hld_status copy_part(training *t, const char *part, const model_file *from, hld_error *err)
+static hld_status copy_part(bool *by_characters, training *t, const char *part,
+                            const model_file *from, hld_error *err)
 {
-    const char *language;
+    const char *language, *annotators;
     TRY(model_file_text(&language, from, "model", "language", err));
+    TRY(model_file_text(&annotators, from, "model", "annotators", err));
     if (!model_writer_copy_part(&t->writer, from, part))
         return fail(err, HLD_ERR_ARGUMENT, "%s has no %s to take", from->path, part);
-    strncpy(t->language, language, MAX_NAME_LENGTH);
+    if (strcmp(t->language, UNKNOWN_LANGUAGE) == 0)
+        strncpy(t->language, language, MAX_NAME_LENGTH);
+    *by_characters = strstr(annotators, characters_annotator.name) != nullptr;
     return HLD_OK;
 }
 
-/* Takes a part from a model, the default one if `origin` is null, or fits it from a data file. */
-static hld_status add_part(training *t, const char *part, const char *origin, part_fitter fit_part,
-                           hld_error *err)
+/* From a model, or with `origin` null from the shipped one. */
+static hld_status take_part(bool *by_characters, training *t, const char *part, const char *origin,
+                            hld_error *err)
 {
-    if (origin && !is_shipped_model(origin) && !is_model_file(origin)) {
-        TRY(job_progress(t->job, (hld_progress){.stage = part}, err));
-        return fit_part(&t->writer, origin, err);
-    }
+    char shipped[MAX_NAME_LENGTH + sizeof "-fast"];
+    const char *language = t->job->options->language;
+    snprintf(shipped, sizeof shipped, "%s-fast", language ? language : t->language);
+    if (!origin && !is_shipped_model(shipped) && strcmp(part, "vectors") == 0 && language)
+        return fail(err, HLD_ERR_ARGUMENT,
+                    "hld ships no model for --language %s, so it needs --vectors and --tagger",
+                    language);
     model_file from;
-    TRY(open_named_model(&from, origin ? origin : DEFAULT_MODEL, err));
-    hld_status status = copy_part(t, part, &from, err);
+    TRY(open_named_model(&from,
+                         origin                      ? origin
+                         : is_shipped_model(shipped) ? shipped
+                                                     : DEFAULT_MODEL,
+                         err));
+    hld_status status = copy_part(by_characters, t, part, &from, err);
     model_file_close(&from);
     return status;
 }
 
-hld_status training_add_tagger(training *t, hld_error *err)
+static bool is_data_file(const char *origin)
 {
-    return add_part(t, "tagger", t->job->options->tagger, fit_tagger, err);
+    return origin && !is_shipped_model(origin) && !is_model_file(origin);
 }
 
 hld_status training_add_vectors(training *t, hld_error *err)
 {
-    return add_part(t, "vectors", t->job->options->vectors, fit_vectors, err);
+    const char *origin = t->job->options->vectors;
+    if (!is_data_file(origin))
+        return take_part(&t->by_characters, t, "vectors", origin, err);
+    TRY(job_progress(t->job, (hld_progress){.stage = "vectors"}, err));
+    return fit_vectors(&t->by_characters, &t->writer, origin, err);
+}
+
+hld_status training_add_tagger(training *t, hld_error *err)
+{
+    const char *origin = t->job->options->tagger;
+    if (is_data_file(origin)) {
+        TRY(job_progress(t->job, (hld_progress){.stage = "tagger"}, err));
+        return fit_tagger(&t->writer, origin, t->by_characters, err);
+    }
+    bool by_characters;
+    TRY(take_part(&by_characters, t, "tagger", origin, err));
+    if (by_characters != t->by_characters)
+        return fail(
+            err, HLD_ERR_ARGUMENT,
+            "the tagger and the vectors are of different scripts; for Chinese, give --language zh");
+    return HLD_OK;
 }
 
 hld_status training_open(training *t, const char *annotators, hld_error *err)
 {
     if (annotators) {
+        char all[128];
+        snprintf(all, sizeof all, "%s%s", t->by_characters ? "characters " : "", annotators);
         model_writer_drop(&t->writer, "model", "annotators");
-        model_writer_add_text(&t->writer, "model", "annotators", annotators);
+        model_writer_add_text(&t->writer, "model", "annotators", all);
     }
     analyses_free(t->analyses, t->job->n_workers);
     hld_model_close(t->model);

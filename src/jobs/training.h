@@ -6,12 +6,15 @@
 #include "jobs/job.h"
 #include "train/fit_fast.h"
 
+#define UNKNOWN_LANGUAGE "und"
+
 typedef struct {
     job *job;
     level_list levels; /* For the method to choose. */
     model_writer writer;
     held_out_summary summary; /* For the method to fill. */
     char language[MAX_NAME_LENGTH + 1];
+    bool by_characters; /* As its vectors are. */
 
     /* Set by training_open. */
     buffer image;
@@ -27,9 +30,10 @@ hld_status train_fast(training *t, hld_error *err);
 /* For t->levels, with no examples yet. */
 fast_training fast_training_for(training *t);
 
-/* Each takes its part from the model that its option names, or fits it to that data file. */
-hld_status training_add_tagger(training *t, hld_error *err);
+/* Each takes its part from the model that its option names, or fits it to that data file; by
+ * default, from the shipped model of the language. The vectors come first. */
 hld_status training_add_vectors(training *t, hld_error *err);
+hld_status training_add_tagger(training *t, hld_error *err);
 
 /* Opens the sections so far as an unfinished model, in place of any opened before, with
  * these annotators or with null the same ones. */

@@ -167,7 +167,7 @@ static void add_facts(buffer *out, const result_style *style, const reported_doc
     buffer_puts(out, "<dl class=facts>");
     if (r) {
         buffer_puts(out, "<dt>Scored<dd>");
-        add_counted(out, r->words, "word");
+        add_text_length(out, r);
     }
     if (r && r->hidden_characters + r->lookalike_letters > 0) {
         buffer_puts(out, "<dt>Undone<dd>");
@@ -176,7 +176,7 @@ static void add_facts(buffer *out, const result_style *style, const reported_doc
         add_counted(out, r->lookalike_letters, "look-alike letter");
         buffer_puts(out, ", which do not count toward the score");
     }
-    buffer_printf(out, "<dt>Model<dd>%s", hld_model_id(style->model));
+    buffer_printf(out, "<dt>Model<dd>%s", hld_model_id(model_of(style, doc->result)));
     if (doc->sha256)
         buffer_printf(out, "<dt>%s SHA-256<dd><code>%s</code>", doc->is_row ? "Text’s" : "File’s",
                       doc->sha256);
@@ -205,8 +205,8 @@ void add_html_fragment(buffer *out, const result_style *style, const reported_do
         buffer_puts(out, "<p class=note>Score ");
         add_signed(out, doc->result->score);
         buffer_puts(out, ", ");
-        add_counted(out, doc->result->words, "word");
-        buffer_printf(out, ", model %s</p>", hld_model_id(style->model));
+        add_text_length(out, doc->result);
+        buffer_printf(out, ", model %s</p>", hld_model_id(model_of(style, doc->result)));
     }
     buffer_puts(out, "</div>\n");
 }

@@ -160,10 +160,11 @@ static void add_title(buffer *out, const html_report *report)
                      "<p class=note>");
     add_counted(out, count_documents(report), "document");
     buffer_printf(out,
-                  " · %s · hld %s, model %s</p></div><div class=\"actions control\">"
+                  " · %s · hld %s, model %.*s</p></div><div class=\"actions control\">"
                   "<button data-action=csv%s>Download CSV</button>"
                   "<button data-action=print>Print</button></div></header>\n",
-                  date, hld_version(), hld_model_id(report->style->model),
+                  date, hld_version(), (int)report->models.n,
+                  report->models.n ? report->models.at : "",
                   count_rows(report) < count_documents(report) ? " hidden" : "");
 }
 
@@ -261,5 +262,6 @@ void report_free(html_report *report)
 {
     buffer_free(&report->rows);
     buffer_free(&report->csv);
+    buffer_free(&report->models);
     buffer_free(&report->details);
 }

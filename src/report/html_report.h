@@ -22,6 +22,7 @@ typedef struct {
     /* The second is for flagged documents, so that the others cannot crowd them out. */
     report_allowance allowances[2];
     buffer rows, csv, details;
+    buffer models; /* For the caller to fill: the ids of those that were used. */
 } html_report;
 
 /* For any thread. The result must be one with evidence. */

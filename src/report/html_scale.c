@@ -121,7 +121,7 @@ static void add_chart(buffer *out, const calibration *scores, const hld_result *
 
 void add_html_scale(buffer *out, const result_style *style, const hld_result *r)
 {
-    const calibration *c = &style->model->calibration;
+    const calibration *c = &model_of(style, r)->calibration;
     buffer_puts(out, "<h3>Where the score lies</h3>");
     if (has_spread(c, false, r->words) && has_spread(c, true, r->words))
         add_chart(out, c, r);
@@ -146,9 +146,9 @@ void add_html_scale(buffer *out, const result_style *style, const hld_result *r)
 
 void add_html_error_rates(buffer *out, const result_style *style, const hld_result *r)
 {
-    const calibration *c = &style->model->calibration;
+    const calibration *c = &model_of(style, r)->calibration;
     buffer_puts(out, "<h3>How often this is wrong at ");
-    add_counted(out, r->words, "word");
+    add_text_length(out, r);
     buffer_puts(out, "</h3><ul class=rates><li>About <strong>");
     add_rate(out, style->fpr);
     buffer_puts(out, "</strong> of people’s own texts get a flag by mistake.");

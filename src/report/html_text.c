@@ -192,8 +192,8 @@ void add_html_shaded_text(buffer *out, const hld_model *model, slice text, const
     size_t end = MIN(text.n, MAX_SHOWN_BYTES);
     while (end < text.n && utf8_is_continuation(text.at[end]))
         end--;
-    buffer_printf(out, "<div class=\"text%s\" dir=auto translate=no>",
-                  end > LONG_TEXT_BYTES ? " long" : "");
+    buffer_printf(out, "<div class=\"text%s\" lang=\"%s\" dir=auto translate=no>",
+                  end > LONG_TEXT_BYTES ? " long" : "", r->language ? r->language : "");
     add_blocks(&w, end);
     buffer_puts(out, "</div>");
     if (end < text.n) {

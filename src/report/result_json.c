@@ -186,7 +186,7 @@ static void add_fields(const members *m, const result_style *style, const report
         add_scores(m, r);
     else
         add_no_scores(m);
-    add_string_or_null(key(m, "model"), hld_model_id(m->model));
+    add_string_or_null(key(m, "model"), hld_model_id(model_of(style, r)));
     if (r && style->explain) {
         add_levels(m, "features", r->features, r->n_levels);
         if (r->attention)

@@ -94,7 +94,7 @@ static void add_csv_row(buffer *out, const result_style *style, const reported_d
         for (size_t level = 0; level < hld_model_level_count(style->model); level++)
             buffer_putc(out, ',');
     }
-    buffer_printf(out, ",%s\n", hld_model_id(style->model));
+    buffer_printf(out, ",%s\n", hld_model_id(model_of(style, doc->result)));
 }
 
 void add_result_header(buffer *out, const result_style *style)

@@ -38,6 +38,12 @@ typedef struct {
     bool is_row;              /* or of its text if it is a row of one. */
 } reported_document;
 
+/* Of those that were opened together. */
+static inline const hld_model *model_of(const result_style *style, const hld_result *r)
+{
+    return r && r->model ? r->model : style->model;
+}
+
 static inline hld_verdict verdict_of(const reported_document *doc)
 {
     return doc->result ? doc->result->verdict : HLD_CANNOT_ASSESS;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "report/escape.h"
+#include "text/characters.h"
 #include "text/unicode.h"
 
 #define PHRASES_SHOWN 3
@@ -34,12 +35,36 @@ static bool is_blank(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* Chinese may break before any ideograph. */
 static slice word_at(slice text, size_t start, size_t limit)
 {
     size_t end = start;
-    while (end < limit && !is_blank(text.at[end]))
+    while (end < limit && !is_blank(text.at[end]) &&
+           (end == start || !common_ideograph_length(text.at + end, text.n - end)))
         end++;
     return (slice){text.at + start, end - start};
+}
+
+static size_t next_word_columns(wrapper *w)
+{
+    size_t before = w->out->n;
+    size_t columns = add_terminal_text(w->out, word_at(w->text, w->written, w->text.n));
+    w->out->n = before;
+    return columns;
+}
+
+static void break_line(wrapper *w)
+{
+    buffer_printf(w->out, "\n%*s", (int)w->indent, "");
+    w->column = w->indent;
+}
+
+/* Before the next word, if that is an ideograph that does not fit. */
+static void break_if_full(wrapper *w)
+{
+    if (common_ideograph_length(w->text.at + w->written, w->text.n - w->written) &&
+        w->column > w->indent && w->column + next_word_columns(w) > w->width)
+        break_line(w);
 }
 
 static void add_blank(wrapper *w, char c)
@@ -48,12 +73,8 @@ static void add_blank(wrapper *w, char c)
     size_t columns = c == '\t' && w->keep_lines ? TAB_COLUMNS - w->column % TAB_COLUMNS : 1;
     if (c == '\r')
         return;
-    size_t before = w->out->n;
-    size_t next_word = add_terminal_text(w->out, word_at(w->text, w->written, w->text.n));
-    w->out->n = before;
-    if (breaks || w->column + columns + next_word > w->width) {
-        buffer_printf(w->out, "\n%*s", (int)w->indent, "");
-        w->column = w->indent;
+    if (breaks || w->column + columns + next_word_columns(w) > w->width) {
+        break_line(w);
     } else {
         buffer_printf(w->out, "%*s", (int)columns, "");
         w->column += columns;
@@ -63,10 +84,11 @@ static void add_blank(wrapper *w, char c)
 static void write_up_to(wrapper *w, size_t end)
 {
     while (w->written < end) {
+        break_if_full(w);
         slice word = word_at(w->text, w->written, end);
         w->column += add_terminal_text(w->out, word);
         w->written += word.n;
-        if (w->written < end)
+        if (w->written < end && is_blank(w->text.at[w->written]))
             add_blank(w, w->text.at[w->written++]);
     }
 }
@@ -91,6 +113,7 @@ static void add_shaded_text(buffer *out, const result_style *style, slice text, 
     for (size_t i = 0; i < r->n_tokens; i++) {
         int shade = shade_of(&shades, style->shaded_level, i);
         write_unshaded(&w, r, &omission, r->tokens[i].start);
+        break_if_full(&w);
         if (shade != 0)
             add_shade(out, shade);
         write_up_to(&w, r->tokens[i].end);

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "detect/model.h"
+
 void add_grouped(buffer *out, uint64_t count)
 {
     uint64_t unit = 1;
@@ -18,6 +20,12 @@ void add_counted(buffer *out, uint64_t count, const char *noun)
 {
     add_grouped(out, count);
     buffer_printf(out, count == 1 ? " %s" : " %ss", noun);
+}
+
+void add_text_length(buffer *out, const hld_result *r)
+{
+    add_counted(out, r->words,
+                r->model && r->model->annotators.by_characters ? "character" : "word");
 }
 
 void add_signed(buffer *out, double score)

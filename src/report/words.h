@@ -27,4 +27,7 @@ const char *verdict_label(hld_verdict verdict);
 /* "Grammar" for "pos"; the name itself where it has no other. */
 const char *level_label(const char *name);
 
+/* Such as "912 words" or "1,500 characters". */
+void add_text_length(buffer *out, const hld_result *r);
+
 #endif

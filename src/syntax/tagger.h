@@ -12,6 +12,10 @@
 #define MAX_LABELS ROW_WIDTH
 #define LABEL_SIZE 32
 
+/* The label of each character of a word but the first, as Universal Dependencies has for a word
+ * that was split. */
+#define CONTINUES_WORD "goeswith"
+
 typedef enum {
     STAGE_GUESS,
     STAGE_TAG,

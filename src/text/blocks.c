@@ -1,6 +1,7 @@
 #include "text/blocks.h"
 
 #include "text/ascii.h"
+#include "text/chinese_references.h"
 #include "text/markup.h"
 #include "text/references.h"
 #include "text/words.h"
@@ -17,7 +18,7 @@ typedef struct {
     text_line line;
     text_line before;        /* The last line that was not blank. */
     size_t paragraph_indent; /* The deepest among the lines of that one's paragraph. */
-    bool follows_blank, has_tabs;
+    bool by_characters, follows_blank, has_tabs;
     bool in_prose_fence, fences_stay_open;
 } block_scan;
 
@@ -174,7 +175,8 @@ static size_t block_end(hld_omission_kind *kind, block_scan *s)
     *kind = HLD_REFERENCES;
     if (is_footnote(line))
         return whole_line;
-    if ((end = reference_list_end(s->text, &s->line)) > 0)
+    if ((end = (s->by_characters ? chinese_reference_list_end : reference_list_end)(s->text,
+                                                                                    &s->line)) > 0)
         return end;
     *kind = HLD_TABLE;
     if (is_pipe_row(line) || is_contents_line(line))
@@ -186,9 +188,10 @@ static size_t block_end(hld_omission_kind *kind, block_scan *s)
     return end;
 }
 
-bool find_blocks(omission_list *out, slice text)
+bool find_blocks(omission_list *out, slice text, bool by_characters)
 {
     block_scan s = {.text = text,
+                    .by_characters = by_characters,
                     .before.content = slice_of(" "),
                     .follows_blank = true,
                     .has_tabs = memchr(text.at, '\t', text.n) != nullptr};

@@ -11,6 +11,6 @@
 typedef ARRAY(hld_omission) omission_list;
 
 /* Appends them. A NUL follows the text. False when out of memory. */
-bool find_blocks(omission_list *out, slice text);
+bool find_blocks(omission_list *out, slice text, bool by_characters);
 
 #endif

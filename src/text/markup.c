@@ -7,6 +7,9 @@
 
 #define MAX_NUMBER_BYTES 8
 #define MAX_LABEL_BYTES 32
+#define MAX_LINK_TOKENS 32
+#define MAX_LINK_BYTES 512
+#define MAX_COMMENT_BYTES 160
 
 /* Arrows and ticks, and the private characters that Word's symbol fonts paste as. */
 static bool is_list_symbol(int32_t c)
@@ -88,4 +91,47 @@ size_t skip_note_mark(slice text, size_t start)
     while (end - start < MAX_LABEL_BYTES && (is_alphanumeric(text.at[end]) || text.at[end] == '-'))
         end++;
     return end > start + 2 && text.at[end] == ']' ? end + 1 : start;
+}
+
+size_t skip_address(const char *text, size_t end, bool ascii_only)
+{
+    while (!is_blank(text[end]) && !strchr("<>()[]\"", text[end]) &&
+           (is_ascii(text[end]) || !ascii_only))
+        end++;
+    while (strchr(".,;:!?'*_`", text[end - 1]))
+        end--;
+    return end;
+}
+
+/* The range holds box drawings and shapes. */
+bool is_bullet(int32_t code_point)
+{
+    return code_point == 0x2022 || code_point == 0x2023 || code_point == 0x2043 ||
+           code_point == MIDDLE_DOT || (code_point >= 0x2500 && code_point <= 0x25FF);
+}
+
+size_t skip_link(token_list *list, const char *text, size_t start)
+{
+    if (text[start + 1] != '(')
+        return start;
+    size_t end = start + 2;
+    while (end - start < MAX_LINK_BYTES && text[end] != ')' && !is_blank(text[end]))
+        end++;
+    token *tokens = list->tokens.at;
+    size_t n = list->tokens.n;
+    for (size_t after = n; text[end] == ')' && after > 0 && n - after < MAX_LINK_TOKENS; after--) {
+        if (text[tokens[after - 1].start] == '[' && after < n) {
+            tokens[after].flags |= tokens[after - 1].flags;
+            memmove(tokens + after - 1, tokens + after, (n - after) * sizeof *tokens);
+            list->tokens.n--;
+            return end + 1;
+        }
+    }
+    return start;
+}
+
+bool opens_comment(slice text, size_t start)
+{
+    const char *end = memchr(text.at + start, '\n', MIN(text.n - start, MAX_COMMENT_BYTES));
+    return end && (is_lower(end[1]) || (end[1] && strchr("#_@ \t", end[1])));
 }

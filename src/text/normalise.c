@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "text/ascii.h"
+#include "text/characters.h"
 #include "text/disguises.h"
 
 #define SOFT_HYPHEN 0xAD
@@ -41,6 +42,24 @@ static char plain_form(int32_t code_point)
         return '\n';
     default:
         return 0;
+    }
+}
+
+/* The marks that Chinese writers type in either width. 0 for anything else. */
+static char narrow_form(int32_t code_point)
+{
+    switch (code_point) {
+    case 0x3002: /* full stop */
+    case 0xFF61:
+        return '.';
+    case 0x300C: /* corner brackets */
+    case 0x300D:
+        return '"';
+    case 0x300E:
+    case 0x300F:
+        return '\'';
+    default: /* NFKC would do the same for these, more slowly. */
+        return (char)(code_point > 0xFF00 && code_point < 0xFF20 ? code_point - 0xFF00 + ' ' : 0);
     }
 }
 
@@ -125,7 +144,8 @@ static size_t skip_joined(slice text, size_t start, size_t end)
 static void clean_character(clean_text *clean, slice source, int32_t code_point, size_t *start,
                             size_t *end, bool follows_ascii)
 {
-    char plain = plain_form(code_point);
+    char plain = clean->by_characters ? narrow_form(code_point) : '\0';
+    plain = plain ? plain : plain_form(code_point);
     character_class kind = plain ? CHARACTER_SYMBOL : classify_character(code_point);
     if (kind == CHARACTER_LETTER && code_point >= FIRST_FOREIGN_LETTER) {
         plain = lookalikes_undo(&clean->lookalikes, code_point, *start);
@@ -185,11 +205,16 @@ static hld_status clean_stretch(clean_text *clean, slice source, size_t first, h
     buffer *out = &clean->bytes;
     for (size_t end = first; end < source.n;) {
         size_t start = skip_plain(source, end);
-        bool follows_ascii = start > end;
+        size_t after_ascii = start;
+        for (size_t n; (n = common_ideograph_length(source.at + start, source.n - start)) > 0;)
+            start += n;
+        bool follows_ascii = start > end && start == after_ascii;
         buffer_add(out, source.at + end, start - end);
         if (start == source.n || out->failed)
             break;
         end = start;
+        if (is_plain(source.at[start]))
+            continue;
         int32_t code_point = utf8_next(source, &end);
         if (code_point <= 0)
             return fail_encoding(source, start, err);

@@ -22,6 +22,9 @@ typedef enum {
 
 /* A zeroed one is ready, and keeps its memory from text to text. */
 typedef struct {
+    bool by_characters; /* Set it to read the text so, with Chinese stops and quotes as ASCII ones.
+                         */
+
     buffer bytes;
     ARRAY(text_edit) edits;
     size_t hidden_characters, lookalike_letters;

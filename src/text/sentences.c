@@ -14,6 +14,8 @@ static bool is_terminal(const char *mark)
 static bool closes_sentence(const char *text, token before, token t)
 {
     char mark = text[t.start];
+    if (t.flags & (TOKEN_OPENS_QUOTE | TOKEN_CLOSES_QUOTE))
+        return t.flags & TOKEN_CLOSES_QUOTE;
     if (mark == '"' || mark == '\'')
         return before.end + strspn(text + before.end, "*_") == t.start;
     return mark == ')' || mark == ']' || is_terminal(text + t.start);

@@ -4,12 +4,9 @@
 
 #include "base/error.h"
 #include "text/ascii.h"
+#include "text/characters.h"
 #include "text/ignored.h"
 #include "text/markup.h"
-
-#define MAX_LINK_TOKENS 32
-#define MAX_LINK_BYTES 512
-#define MAX_COMMENT_BYTES 160
 
 /* The text is padded with NUL, so every rule may look a few bytes past its end. */
 typedef struct {
@@ -88,16 +85,6 @@ static size_t skip_abbreviation(const char *text, size_t start, size_t end)
     return !ellipsis && is_abbreviation((slice){text + start, end - start}) ? end + 1 : end;
 }
 
-/* An address runs to the next blank or bracket, less the punctuation at its end. */
-static size_t skip_address(const char *text, size_t end)
-{
-    while (!is_blank(text[end]) && !strchr("<>()[]\"", text[end]))
-        end++;
-    while (strchr(".,;:!?'*_`", text[end - 1]))
-        end--;
-    return end;
-}
-
 /* Moves past a non-ASCII letter or digit, if there is one at `position`. */
 static size_t skip_foreign_letter(slice text, size_t position)
 {
@@ -127,7 +114,7 @@ static size_t scan_word(scanner *s, size_t start, size_t end)
 {
     const char *text = s->text.at;
     if (memcmp(text + end, "://", 3) == 0 || memcmp(text + start, "www.", 4) == 0)
-        return emit(s, start, skip_address(text, end), TOKEN_WORD);
+        return emit(s, start, skip_address(text, end, false), TOKEN_WORD);
     for (;;) {
         size_t next =
             is_ascii(text[end]) ? end + joins_word(text + end) : skip_foreign_letter(s->text, end);
@@ -138,13 +125,6 @@ static size_t scan_word(scanner *s, size_t start, size_t end)
     if (ends_in_negation((slice){text + start, end - start}))
         return emit(s, emit(s, start, end - 3, TOKEN_WORD), end, 0);
     return emit(s, start, text[end] == '.' ? skip_abbreviation(text, start, end) : end, TOKEN_WORD);
-}
-
-/* These are never part of a sentence. The range holds box drawings and shapes. */
-static bool is_bullet(int32_t code_point)
-{
-    return code_point == 0x2022 || code_point == 0x2023 || code_point == 0x2043 ||
-           code_point == 0x00B7 || (code_point >= 0x2500 && code_point <= 0x25FF);
 }
 
 static size_t scan_non_ascii(scanner *s, size_t start)
@@ -162,28 +142,6 @@ static size_t scan_non_ascii(scanner *s, size_t start)
     }
 }
 
-/* At the "]" of "[words](address)", keeps just the words. Returns `start` if it is no link. */
-static size_t skip_link(scanner *s, size_t start)
-{
-    const char *text = s->text.at;
-    if (text[start + 1] != '(')
-        return start;
-    size_t end = start + 2;
-    while (end - start < MAX_LINK_BYTES && text[end] != ')' && !is_blank(text[end]))
-        end++;
-    token *tokens = s->list->tokens.at;
-    size_t n = s->list->tokens.n;
-    for (size_t after = n; text[end] == ')' && after > 0 && n - after < MAX_LINK_TOKENS; after--) {
-        if (text[tokens[after - 1].start] == '[' && after < n) {
-            tokens[after].flags |= tokens[after - 1].flags;
-            memmove(tokens + after - 1, tokens + after, (n - after) * sizeof *tokens);
-            s->list->tokens.n--;
-            return end + 1;
-        }
-    }
-    return start;
-}
-
 static bool stands_alone(const scanner *s, size_t start, size_t end)
 {
     return is_blank(s->text.at[end]) && (start == 0 || is_blank(s->text.at[start - 1]));
@@ -197,13 +155,6 @@ static size_t scan_dashes(scanner *s, size_t start)
     if (end - start <= longest_dash || !stands_alone(s, start, end))
         emit(s, start, MIN(end, start + 2), 0);
     return end;
-}
-
-/* Below a heading comes a gap, a capital or a list. Below a comment comes code, or more of it. */
-static bool opens_comment(slice text, size_t start)
-{
-    const char *end = memchr(text.at + start, '\n', MIN(text.n - start, MAX_COMMENT_BYTES));
-    return end && (is_lower(end[1]) || (end[1] && strchr("#_@ \t", end[1])));
 }
 
 static size_t scan_mark(scanner *s, size_t start)
@@ -244,7 +195,7 @@ static size_t scan_mark(scanner *s, size_t start)
         end = start + MAX(clitic_length(text + start), 1);
         break;
     case ']': {
-        size_t after_link = skip_link(s, start);
+        size_t after_link = skip_link(s->list, s->text.at, start);
         if (after_link > start)
             return after_link;
         break;
@@ -288,17 +239,23 @@ hld_status tokenise(token_list *list, const clean_text *clean, const kernel_set 
     list->tokens.n = list->n_words = list->omissions.n = 0;
     memset(list->n_omitted_words, 0, sizeof list->n_omitted_words);
     if (!array_resize(&list->alphanumerics, s.text.n / 64 + 1) ||
-        (!list->keeps_blocks && !find_blocks(&list->omissions, s.text)))
+        (!list->keeps_blocks && !find_blocks(&list->omissions, s.text, clean->by_characters)))
         return fail_memory(err);
     kernels->mark_alphanumerics(list->alphanumerics.at, s.text.at, s.text.n + 1);
     for (size_t i = 0, position = 0; i <= list->omissions.n; i++) {
         hld_omission block =
             i < list->omissions.n ? list->omissions.at[i] : (hld_omission){s.text.n, s.text.n, 0};
+        bool ok = true;
+        if (clean->by_characters)
+            position = scan_characters(list, s.text, position, block.start, &ok);
+        if (!ok)
+            return fail_memory(err);
         for (; position < block.start; position = scan_next(&s, position))
             if (!array_reserve(&list->tokens, list->tokens.n + 2)) /* No step emits more. */
                 return fail_memory(err);
+        const slice left_out = {s.text.at + block.start, block.end - block.start};
         list->n_omitted_words[block.kind] +=
-            count_rough_words((slice){s.text.at + block.start, block.end - block.start});
+            count_rough_words(left_out) + (clean->by_characters ? count_characters(left_out) : 0);
         position = block.end;
     }
     if (list->ignored && !leave_out_ignored(list, list->ignored, s.text.at))

@@ -13,7 +13,9 @@ enum {
     TOKEN_STARTS_LINE = 2,      /* Layout, which must not reach a score. */
     TOKEN_STARTS_PARAGRAPH = 4, /* Layout too. */
     TOKEN_AFTER_HASH = 8,       /* Layout too: its line is a comment in code. */
-    TOKEN_STARTS_SENTENCE = 16  /* Set by mark_sentences, from punctuation alone. */
+    TOKEN_STARTS_SENTENCE = 16, /* Set by mark_sentences, from punctuation alone. */
+    TOKEN_OPENS_QUOTE = 32,     /* Among characters, where no space tells which a quote does. */
+    TOKEN_CLOSES_QUOTE = 64
 };
 
 typedef struct {

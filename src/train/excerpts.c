@@ -12,7 +12,7 @@ static passage *next_excerpt(piece_walk *walk)
         return nullptr;
     walk->divisor *= 2;
     size_t n = walk->n_tokens / walk->divisor, last = walk->n_tokens - n;
-    if (n < MIN_WORDS)
+    if (n < fewest_words(walk->analysis->clean.by_characters))
         return nullptr;
     size_t first = random_below(&walk->random, last + 1);
     first = nearest_sentence_start(walk->tokens, first, MIN(first, last - first));

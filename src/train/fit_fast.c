@@ -11,12 +11,12 @@
 #include "train/fit_ratio.h"
 #include "train/folds.h"
 
-typedef struct {
+typedef struct level_design {
     const char *templates;
     unsigned slot_bits;
 } level_design;
 
-static const level_design level_designs[N_HLD_LEVELS] = {
+static const level_design for_words[N_HLD_LEVELS] = {
     [LEVEL_WORD] = {"form, lower[-1] lower, suffix3, skeleton[-2] skeleton[-1] skeleton, "
                     "skeleton[-3] skeleton[-2] skeleton[-1] skeleton",
                     20},
@@ -27,12 +27,23 @@ static const level_design level_designs[N_HLD_LEVELS] = {
     [LEVEL_SEMANTIC] = {"cluster[-1] cluster, cluster echo, echo[-1] echo tag, repeat tag", 18},
 };
 
-hld_status prepare_fast_levels(fast_training *t, const kernel_set *kernels, hld_error *err)
+static const level_design for_characters[N_HLD_LEVELS] = {
+    [LEVEL_WORD] =
+        {"form, lower[-1] lower, lower[-2] lower[-1] lower, skeleton[-2] skeleton[-1] skeleton, "
+         "skeleton[-3] skeleton[-2] skeleton[-1] skeleton",
+         21},
+    [LEVEL_POS] = {"tag[-2] tag[-1] tag, tag[-3] tag[-2] tag[-1] tag, tag[-1] lower, pace tag", 19},
+    [LEVEL_DEP] = {"dep[-2] dep[-1] dep, lower dep, word-before tag dep, rhythm dep", 19},
+    [LEVEL_SEMANTIC] = {"cluster[-1] cluster, cluster echo, echo[-1] echo tag, repeat tag", 18},
+};
+
+hld_status prepare_fast_levels(fast_training *t, const hld_model *model, hld_error *err)
 {
+    t->designs = model->annotators.by_characters ? for_characters : for_words;
     for (size_t i = 0; i < t->levels.n; i++) {
-        const level_design *design = &level_designs[t->levels.at[i]];
+        const level_design *design = &t->designs[t->levels.at[i]];
         ngram_features *features = &t->examples.features[t->examples.n_levels++];
-        features->kernels = kernels;
+        features->kernels = model->kernels;
         features->slot_mask = (1u << design->slot_bits) - 1;
         TRY(templates_parse(&features->templates, design->templates, N_STREAMS, err));
     }
@@ -86,7 +97,7 @@ static hld_status add_level(model_writer *writer, const fitting *f, size_t level
         weights[slot] = (int8_t)(unit > 0 ? lround(mean_weight(f, level, slot) / unit) : 0);
     model_writer_add_text(writer, part, "kind", ngram_level.name);
     model_writer_add_text(writer, part, "templates",
-                          level_designs[f->training->levels.at[level]].templates);
+                          f->training->designs[f->training->levels.at[level]].templates);
     model_writer_add(writer, part, "weights", SECTION_I8, weights, n_slots);
     model_writer_add_number(writer, part, "unit", unit);
     free(weights);

@@ -14,6 +14,7 @@
 typedef struct {
     example_set examples;
     level_list levels;
+    const struct level_design *designs; /* Set by prepare_fast_levels. */
     double cost;
     size_t n_workers;
 
@@ -23,7 +24,7 @@ typedef struct {
 } fast_training;
 
 /* Readies the examples for the levels. */
-hld_status prepare_fast_levels(fast_training *t, const kernel_set *kernels, hld_error *err);
+hld_status prepare_fast_levels(fast_training *t, const hld_model *model, hld_error *err);
 
 typedef struct {
     level_line line;

@@ -11,10 +11,12 @@
 #define FEWEST_ROWS 256
 #define HOLD_OUT_EVERY 40
 
-static const struct {
+typedef struct {
     const char *templates;
     size_t most_rows;
-} stage_designs[N_STAGES] = {
+} stage_design;
+
+static const stage_design for_words[N_STAGES] = {
     [STAGE_GUESS] = {"form, lower, shape, prefix, suffix2 shape, suffix3, suffix4", 1 << 14},
     [STAGE_TAG] = {"form, suffix3 shape, lower[-1] guess, guess lower[1], guess[-1] lower, "
                    "lower guess[1], guess[-2] guess[-1] guess, guess guess[1] guess[2]",
@@ -25,7 +27,20 @@ static const struct {
                    1 << 14},
 };
 
+/* A character means little without its neighbours. */
+static const stage_design for_characters[N_STAGES] = {
+    [STAGE_GUESS] = {"form, shape", 1 << 13},
+    [STAGE_TAG] = {"form, lower[-1] lower, lower lower[1], lower[-1] guess, guess lower[1], "
+                   "guess[-2] guess[-1] guess, guess guess[1] guess[2]",
+                   1 << 15},
+    [STAGE_DEP] =
+        {"lower tag, lower[-1] lower, lower lower[1], tag[-2] tag[-1] tag, tag tag[1] tag[2], "
+         "tag-before tag[-1] tag tag-after, clause tag next-verb",
+         1 << 15},
+};
+
 typedef struct {
+    const stage_design *designs; /* [N_STAGES] */
     treebank bank;
     tagger tagger;
     passage passage;
@@ -76,9 +91,9 @@ static hld_status fit_stage(model_writer *writer, trainer *t, stage_id stage, hl
     tagger_stage *s = &t->tagger.stages[stage];
     const stage_layout *layout = &stage_layouts[stage];
     size_t n_rows = FEWEST_ROWS;
-    while (n_rows < MIN(t->bank.tokens.n, stage_designs[stage].most_rows))
+    while (n_rows < MIN(t->bank.tokens.n, t->designs[stage].most_rows))
         n_rows *= 2;
-    TRY(templates_parse(&s->templates, stage_designs[stage].templates, layout->output, err));
+    TRY(templates_parse(&s->templates, t->designs[stage].templates, layout->output, err));
     s->row_mask = (uint32_t)n_rows - 1;
     s->rows = t->tables[stage] = malloc(n_rows * ROW_WIDTH);
     if (!s->rows || !collect_examples(t, stage))
@@ -94,7 +109,7 @@ static hld_status fit_stage(model_writer *writer, trainer *t, stage_id stage, hl
     if (!perceptron_fit(t->tables[stage], &problem))
         return fail_memory(err);
     model_writer_add_text(writer, tagger_annotator.name, layout->templates_field,
-                          stage_designs[stage].templates);
+                          t->designs[stage].templates);
     model_writer_add(writer, tagger_annotator.name, layout->rows_field, SECTION_I8, s->rows,
                      n_rows * ROW_WIDTH);
     return HLD_OK;
@@ -146,7 +161,7 @@ static void add_agreement(model_writer *writer, trainer *t)
 static hld_status fit(model_writer *writer, trainer *t, const char *path, hld_error *err)
 {
     TRY(kernels_choose(&t->tagger.kernels, err));
-    TRY(treebank_read(&t->bank, path, err));
+    TRY(treebank_read(&t->bank, path, t->designs == for_characters, err));
     if (t->bank.tokens.n < MIN_TOKENS)
         return fail(err, HLD_ERR_INPUT, "%s has %zu words, and a tagger needs at least %d", path,
                     t->bank.tokens.n, MIN_TOKENS);
@@ -163,11 +178,13 @@ static hld_status fit(model_writer *writer, trainer *t, const char *path, hld_er
     return HLD_OK;
 }
 
-hld_status fit_tagger(model_writer *writer, const char *conllu_path, hld_error *err)
+hld_status fit_tagger(model_writer *writer, const char *conllu_path, bool by_characters,
+                      hld_error *err)
 {
     trainer *t = calloc(1, sizeof *t);
     if (!t)
         return fail_memory(err);
+    t->designs = by_characters ? for_characters : for_words;
     hld_status status = fit(writer, t, conllu_path, err);
     treebank_free(&t->bank);
     for (size_t stage = 0; stage < N_STAGES; stage++)

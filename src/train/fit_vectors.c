@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "formats/lines.h"
 #include "semantic/vectors.h"
+#include "text/characters.h"
 #include "train/kmeans.h"
 
 #define MAX_WORDS 100000
@@ -20,6 +21,7 @@ typedef struct {
     ARRAY(uint32_t) keys;
     ARRAY(float) vectors; /* [keys.n][dimensions] */
     clean_text clean;
+    size_t n_characters; /* Of the words. */
 
     float *weights, *centroids;
     uint32_t *clusters, *cells;
@@ -51,6 +53,7 @@ static hld_status take_line(void *context, slice line, hld_error *err)
                     dimensions, MAX_DIMENSIONS);
     t->dimensions = dimensions;
     make_unit(t->vectors.at + first, dimensions);
+    t->n_characters += opens_character(t->clean.bytes.at[0]);
     uint32_t key = lower_case_hash(buffer_slice(&t->clean.bytes));
     return array_push(&t->keys, key) ? HLD_OK : fail_memory(err);
 }
@@ -99,7 +102,7 @@ static hld_status fit(model_writer *writer, trainer *t, hld_error *err)
     return HLD_OK;
 }
 
-hld_status fit_vectors(model_writer *writer, const char *path, hld_error *err)
+hld_status fit_vectors(bool *by_characters, model_writer *writer, const char *path, hld_error *err)
 {
     TRY(unicode_prepare(err));
     trainer t = {.dimensions = 0};
@@ -110,6 +113,7 @@ hld_status fit_vectors(model_writer *writer, const char *path, hld_error *err)
     if (status == HLD_OK)
         status = t.keys.n ? fit(writer, &t, err)
                           : fail(err, HLD_ERR_INPUT, "%s holds no word vectors", path);
+    *by_characters = 2 * t.n_characters > t.keys.n;
     free(t.keys.at);
     free(t.vectors.at);
     clean_text_free(&t.clean);

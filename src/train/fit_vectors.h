@@ -4,7 +4,8 @@
 
 #include "store/model_writer.h"
 
-/* Adds the part "vectors", from a file in word2vec's text format with the commonest word first. */
-hld_status fit_vectors(model_writer *writer, const char *path, hld_error *err);
+/* Adds the part "vectors", from a file in word2vec's text format with the commonest word first.
+ * Says whether most of its words are Chinese characters. */
+hld_status fit_vectors(bool *by_characters, model_writer *writer, const char *path, hld_error *err);
 
 #endif

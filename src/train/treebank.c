@@ -24,6 +24,7 @@ enum {
 typedef struct {
     treebank *bank;
     clean_text clean;
+    token_list list;
 } reader;
 
 static hld_status number_label(uint32_t *number, string_set *set, slice label, const char *column,
@@ -41,6 +42,33 @@ static hld_status number_label(uint32_t *number, string_set *set, slice label, c
     return HLD_OK;
 }
 
+static hld_status add_token(treebank *bank, slice word, uint32_t flags, token_labels labels,
+                            hld_error *err)
+{
+    if (bank->text.n > MAX_TEXT_BYTES)
+        return fail(err, HLD_ERR_INPUT, "over the limit of 1 GiB of words");
+    token t = {(uint32_t)bank->text.n, (uint32_t)(bank->text.n + word.n), flags};
+    buffer_add(&bank->text, word.at, word.n);
+    buffer_putc(&bank->text, ' ');
+    if (bank->text.failed || !array_push(&bank->tokens, t) || !array_push(&bank->labels, labels))
+        return fail_memory(err);
+    return HLD_OK;
+}
+
+/* Each has the word's tag. */
+static hld_status add_characters(reader *r, uint32_t flags, token_labels labels, hld_error *err)
+{
+    TRY(tokenise(&r->list, &r->clean, &plain_kernels, err));
+    for (size_t i = 0; i < r->list.tokens.n; i++) {
+        uint32_t dep = labels.dep;
+        if (i > 0)
+            TRY(number_label(&dep, &r->bank->deps, slice_of(CONTINUES_WORD), "DEPREL", err));
+        TRY(add_token(r->bank, token_text(r->clean.bytes.at, r->list.tokens.at[i]), i ? 0 : flags,
+                      (token_labels){labels.tag, (uint8_t)dep}, err));
+    }
+    return HLD_OK;
+}
+
 static hld_status add_word(reader *r, const slice *columns, hld_error *err)
 {
     treebank *bank = r->bank;
@@ -53,19 +81,11 @@ static hld_status add_word(reader *r, const slice *columns, hld_error *err)
 
     TRY(normalise(&r->clean, columns[FORM], err));
     slice word = slice_trim(buffer_slice(&r->clean.bytes));
-    if (word.n == 0)
-        return HLD_OK;
-    if (bank->text.n > MAX_TEXT_BYTES)
-        return fail(err, HLD_ERR_INPUT, "over the limit of 1 GiB of words");
-    token t = {.start = (uint32_t)bank->text.n,
-               .end = (uint32_t)(bank->text.n + word.n),
-               .flags = slice_is(columns[ID], "1") ? TOKEN_STARTS_SENTENCE : 0};
-    buffer_add(&bank->text, word.at, word.n);
-    buffer_putc(&bank->text, ' ');
-    if (bank->text.failed || !array_push(&bank->tokens, t) ||
-        !array_push(&bank->labels, (token_labels){(uint8_t)tag, (uint8_t)dep}))
-        return fail_memory(err);
-    return HLD_OK;
+    uint32_t flags = slice_is(columns[ID], "1") ? TOKEN_STARTS_SENTENCE : 0;
+    const token_labels labels = {(uint8_t)tag, (uint8_t)dep};
+    if (r->clean.by_characters)
+        return add_characters(r, flags, labels, err);
+    return word.n > 0 ? add_token(bank, word, flags, labels, err) : HLD_OK;
 }
 
 static hld_status take_line(void *context, slice line, hld_error *err)
@@ -86,12 +106,13 @@ static hld_status take_line(void *context, slice line, hld_error *err)
     return add_word(context, columns, err);
 }
 
-hld_status treebank_read(treebank *bank, const char *path, hld_error *err)
+hld_status treebank_read(treebank *bank, const char *path, bool by_characters, hld_error *err)
 {
     TRY(unicode_prepare(err));
-    reader r = {.bank = bank};
+    reader r = {.bank = bank, .clean.by_characters = by_characters, .list.keeps_blocks = true};
     hld_status status = read_lines(path, take_line, &r, err);
     clean_text_free(&r.clean);
+    token_list_free(&r.list);
     return status;
 }
 

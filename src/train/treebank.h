@@ -18,8 +18,8 @@ typedef struct {
     uint32_t tag_pairs[MAX_LABELS][MAX_LABELS]; /* How often each tag has each universal tag. */
 } treebank;
 
-/* A word's tag is its XPOS, or its UPOS where it has none. */
-hld_status treebank_read(treebank *bank, const char *path, hld_error *err);
+/* A word's tag is its XPOS, or its UPOS where it has none. `by_characters` splits each word. */
+hld_status treebank_read(treebank *bank, const char *path, bool by_characters, hld_error *err);
 void treebank_free(treebank *bank);
 
 #endif

@@ -33,6 +33,15 @@ def test_every_field_equals_the_commands(settings, flags):
     assert detector.score(TEXTS).tolist() == [result.score for result in results]
 
 
+def test_each_row_names_the_model_of_its_language():
+    chinese = (ROOT / "examples" / "zuowen.txt").read_text(encoding="utf-8")
+    results = hld.Detector().detect_many([ESSAY, chinese, None])
+    expected = [result["model"] for result in score_texts([ESSAY, chinese, ""])]
+    assert [result.model for result in results] == expected
+    assert results.to_arrow()["model"].to_pylist() == expected
+    assert expected[1].startswith("zh-fast@")
+
+
 def test_offsets_index_the_string(detector):
     text = f"😀😀😀 {ESSAY.strip()}"
     (span,) = detector.detect(text).spans

@@ -11,7 +11,7 @@ import pytest
 from office import docx, pdf, word_paragraph, zipped
 from samples import TEXTS, numbered_texts
 from serving import serving, wait_for
-from support import ESSAY, as_lines, detect, run, score_texts, without_id
+from support import ESSAY, ROOT, as_lines, detect, run, score_texts, without_id
 
 MACHINE, HUMAN, MIXED, GERMAN = TEXTS[:4]
 
@@ -24,6 +24,15 @@ def server(small_model):
 
 def rows_of(response):
     return [json.loads(line) for line in response.text.splitlines()]
+
+
+def test_a_chinese_text_gets_the_chinese_model():
+    text = (ROOT / "examples" / "zuowen.txt").read_text(encoding="utf-8")
+    with serving() as server:
+        (chinese,) = server.call("/v1/models").json["models"][0]["with"]
+        for body in ({"text": text}, {"text": text, "model": "zh-fast"}):
+            assert server.call("/v1/detect", body).json["model"] == chinese
+        assert server.call("/v2/predict/text", {"document": text}).json["version"] == chinese
 
 
 def test_health_and_models(server):

@@ -1,5 +1,6 @@
-/* A word is what lies between spaces. A target starts at each sentence's first word and every
- * `stride` words after it, so that a stretch of sentences has the windows that it had in its text.
+/* A word is what lies between spaces, or a Chinese character. A target starts at each sentence's
+ * first word and every `stride` words after it, so that a stretch of sentences has the windows that
+ * it had in its text.
  */
 #include "base/error.h"
 #include "pretrained/annotators/annotators.h"
@@ -55,7 +56,9 @@ static size_t find_targets(encoding_scratch *s, const encoding *e, const passage
     uint32_t n_words = 0, piece = 0, in_sentence = 0;
     size_t n_targets = 0;
     for (uint32_t i = 0; i < p->n; i++) {
-        if (i > 0 && s->pieces.text.bytes.at[s->pieces.text.starts[i] - 1] != ' ')
+        if (i > 0 &&
+            (p->by_characters ? !(p->tokens[i].flags & TOKEN_WORD)
+                              : s->pieces.text.bytes.at[s->pieces.text.starts[i] - 1] != ' '))
             continue;
         while (piece < s->pieces.places.n && s->pieces.places.at[piece] < i)
             piece++;

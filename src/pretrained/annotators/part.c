@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "pretrained/hub/locate.h"
+#include "text/ascii.h"
 
 #define DIGEST_SIZE sizeof "0123456789abcdef"
 
@@ -114,6 +115,9 @@ void part_close(pretrained_part *part)
 static bool follows_space(const passage *p, size_t i)
 {
     const token *t = &p->tokens[i];
+    if (p->by_characters)
+        return t[-1].flags & t->flags & TOKEN_WORD && is_ascii(p->text[t[-1].start]) &&
+               is_ascii(p->text[t->start]);
     for (uint32_t at = t[-1].end; at < t->start; at++)
         if ((unsigned char)p->text[at] <= ' ')
             return true;

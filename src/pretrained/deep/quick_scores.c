@@ -13,7 +13,7 @@ static hld_status gather(fast_training *fast, selection *all, training *t, corpu
                          hld_error *err)
 {
     TRY(check_classes(&c->texts, err));
-    TRY(prepare_fast_levels(fast, t->model->kernels, err));
+    TRY(prepare_fast_levels(fast, t->model, err));
     TRY(select_fold(all, c, 0, err));
     TRY(corpus_visit(all, c, t, encode, &fast->examples, "annotating", err));
     for (size_t i = 0; i < all->numbers.n; i++) {

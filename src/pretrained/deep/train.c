@@ -36,8 +36,8 @@ static hld_status open_parts(building *b, hld_error *err)
     training *t = b->training;
     const hld_options *o = b->options;
     TRY(level_list_parse(&t->levels, o->levels, hld_level_names, err));
-    TRY(training_add_tagger(t, err));
     TRY(training_add_vectors(t, err));
+    TRY(training_add_tagger(t, err));
     TRY(add_encoder_part(t, DEFAULT_ENCODER, err));
     if (o->lm) {
         TRY(add_lm_part(t, err));

@@ -128,7 +128,8 @@ bool tally_syntactic(tally t, const passage *p)
     node *nodes = calloc(relations->n, sizeof *nodes);
     if (!nodes)
         return false;
-    tally_trees(t, nodes, relations, tags);
+    if (relations->heads)
+        tally_trees(t, nodes, relations, tags);
     tally_labels(t, relations, tags);
     free(nodes);
     return true;

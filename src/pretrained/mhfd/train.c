@@ -40,13 +40,14 @@ static hld_status choose_parts(building *b, hld_error *err)
     if (strcmp(o->fusion, "attention") != 0 && strcmp(o->fusion, "mean") != 0)
         return fail(err, HLD_ERR_ARGUMENT, "--fusion takes attention or mean, not \"%s\"",
                     o->fusion);
+    const char *syntax = "";
     if (has[GROUP_SEMANTIC])
         TRY(add_encoder_part(t, DEFAULT_ENCODER, err));
     if (has[GROUP_SYNTACTIC])
-        TRY(add_syntax_part(t, err));
+        TRY(add_syntax_part(&syntax, t, err));
     if (has[GROUP_STATISTICAL])
         TRY(add_lm_part(t, err));
-    snprintf(b->annotators, sizeof b->annotators, "%s%s", has[GROUP_SYNTACTIC] ? " syntax" : "",
+    snprintf(b->annotators, sizeof b->annotators, "%s%s", syntax,
              has[GROUP_STATISTICAL] ? " lm" : "");
     return open_with_annotators(t, b->annotators, err);
 }

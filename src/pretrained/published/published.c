@@ -29,17 +29,18 @@ static hld_status add_annotators(training *t, hld_error *err)
     const bool *has = t->levels.has;
     bool encodes = has[LEVEL_WORD] || has[LEVEL_SEMANTIC],
          parses = has[LEVEL_POS] || has[LEVEL_DEP];
+    const char *syntax = "";
     if (encodes)
         TRY(add_encoder_part(t, DEFAULT_ENCODER, err));
     if (parses)
-        TRY(add_syntax_part(t, err));
+        TRY(add_syntax_part(&syntax, t, err));
     if (has[LEVEL_SEMANTIC]) {
         model_writer_add_number(&t->writer, encoder_annotator.name, "stride", o->stride);
         model_writer_add_number(&t->writer, encoder_annotator.name, "context-words",
                                 o->context_words);
     }
     char names[sizeof " encoder syntax"];
-    snprintf(names, sizeof names, "%s%s", encodes ? " encoder" : "", parses ? " syntax" : "");
+    snprintf(names, sizeof names, "%s%s", encodes ? " encoder" : "", syntax);
     return open_with_annotators(t, names, err);
 }
 
