@@ -84,6 +84,9 @@ def source_files(folder: Path, pattern: str) -> list[str]:
     return [path.read_text(errors="replace") for path in paths]
 
 
+ENGLISH = "--model=en-fast"
+
+
 def measure_abstention() -> None:
     sets = {
         path.name.split(".")[0]: [r["text"] for r in corpus.read(path)]
@@ -95,7 +98,7 @@ def measure_abstention() -> None:
     sets["hld's own C"] = source_files(corpus.ROOT / "src", "*.[ch]")
     table = []
     for name, texts in sets.items():
-        declined = sum(result["verdict"] == "cannot-assess" for result in detect(texts))
+        declined = sum(result["verdict"] == "cannot-assess" for result in detect(texts, ENGLISH))
         table.append([name, len(texts), f"{100 * declined / len(texts):.1f}"])
     print_table("Input that is not English prose", ["Texts", "Number", "Declined"], table)
 

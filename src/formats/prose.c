@@ -54,8 +54,8 @@ static bool reads_like_prose(slice text)
 
 static bool is_long_prose(slice text)
 {
-    return count_rough_words(text) >= FEWEST_PROSE_WORDS && !memchr(text.at, '\n', text.n) &&
-           reads_like_prose(text);
+    return count_words_of_any_script(text) >= FEWEST_PROSE_WORDS &&
+           !memchr(text.at, '\n', text.n) && reads_like_prose(text);
 }
 
 void prose_end_block(prose *p)
@@ -64,8 +64,8 @@ void prose_end_block(prose *p)
     slice text = buffer_slice(&open->text);
     prose_block block = {open->style, p->text.n, text.n};
     if (block.style.kind == BLOCK_CONTENTS)
-        block.style.kind =
-            count_rough_words(text) < FEWEST_PROSE_WORDS ? BLOCK_NAVIGATION : BLOCK_PARAGRAPH;
+        block.style.kind = count_words_of_any_script(text) < FEWEST_PROSE_WORDS ? BLOCK_NAVIGATION
+                                                                                : BLOCK_PARAGRAPH;
     if (block.style.kind == BLOCK_PARAGRAPH && open->monospace_bytes >= slice_trim(text).n &&
         !is_long_prose(text))
         block.style.kind = BLOCK_PREFORMATTED;
@@ -106,7 +106,7 @@ static void unpack_layout_tables(prose *p)
         for (end = first; end < p->blocks.n && blocks[end].style.row == row; end++) {
             if (end > first && blocks[end].style.cell != blocks[end - 1].style.cell)
                 cell_words = 0;
-            cell_words += row ? count_rough_words(text_of(p, &blocks[end])) : 0;
+            cell_words += row ? count_words_of_any_script(text_of(p, &blocks[end])) : 0;
             most = MAX(most, cell_words);
         }
         for (size_t i = first; most >= FEWEST_PROSE_WORDS && i < end; i++)
@@ -175,7 +175,8 @@ static void recognise_quotations(prose *p)
         if (!is_body(block) || is_item(p, block) ||
             block->style.indent < (double)median * INDENT_STEP + QUOTATION_INDENT)
             is_answer = calls_for_answer(p, block);
-        else if (!is_answer && count_rough_words(text_of(p, block)) >= FEWEST_QUOTATION_WORDS)
+        else if (!is_answer &&
+                 count_words_of_any_script(text_of(p, block)) >= FEWEST_QUOTATION_WORDS)
             block->style.kind = BLOCK_QUOTATION;
     }
 }

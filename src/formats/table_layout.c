@@ -39,7 +39,7 @@ static size_t most_words(const csv_rows *rows, const csv_row *row)
 {
     size_t most = 0;
     for (slice cells = csv_row_cells(rows, row); cells.n > 0;) {
-        size_t n = count_rough_words(slice_take(&cells, '\0'));
+        size_t n = count_words_of_any_script(slice_take(&cells, '\0'));
         most = MAX(most, n);
     }
     return most;
@@ -134,7 +134,7 @@ static void measure_columns(column_measures *columns, const csv_rows *rows)
         slice cells = csv_row_cells(rows, row);
         for (size_t column = 0; cells.n > 0 && column < MOST_COLUMNS; column++) {
             slice cell = slice_take(&cells, '\0');
-            size_t n = count_rough_words(cell), n_seen = string_set_count(&seen);
+            size_t n = count_words_of_any_script(cell), n_seen = string_set_count(&seen);
             if (n == 0 || (is_first && n < ESSAY_WORDS))
                 continue;
             column_measures *c = &columns[column];
@@ -186,7 +186,7 @@ static const csv_row *find_unnamed_header(const csv_rows *rows, size_t column, d
         slice cells = csv_row_cells(rows, row);
         if (row->n_filled < least_filled)
             continue;
-        if (usual_words > 0 && (double)count_rough_words(cell_at(cells, column)) >=
+        if (usual_words > 0 && (double)count_words_of_any_script(cell_at(cells, column)) >=
                                    MIN(MAX(usual_words / 3, FEWEST_PROSE_WORDS), ESSAY_WORDS))
             break;
         /* A data frame's index has no name. */

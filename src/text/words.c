@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "text/ascii.h"
+#include "text/characters.h"
 
 #define FNV_PRIME 0x100000001B3u
 #define WORD_PADDING 16
@@ -31,6 +32,11 @@ size_t count_rough_words(slice text)
         counted = (counted || solid) && !is_blank(text.at[i]);
     }
     return n;
+}
+
+size_t count_words_of_any_script(slice text)
+{
+    return count_rough_words(text) + count_characters(text) / 2;
 }
 
 bool is_listed(slice word, const char *list)

@@ -12,6 +12,9 @@ slice take_word(slice *rest);
 /* The runs between blanks that hold a letter or a digit. */
 size_t count_rough_words(slice text);
 
+/* The same, and one more for every two Chinese characters. */
+size_t count_words_of_any_script(slice text);
+
 /* Whether the word, in any letter case, is one of a list that "|" separates. */
 bool is_listed(slice word, const char *list);
 

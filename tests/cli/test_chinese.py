@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import tiny_encoder
+from office import docx, word_paragraph
 from support import (
     DATA,
     ESSAY,
@@ -26,6 +27,7 @@ from support import (
 )
 
 CHINESE = (ROOT / "examples" / "zuowen.txt").read_text(encoding="utf-8")
+ONE_LINE = "".join(CHINESE.split())
 GERMAN = (ROOT / "examples" / "aufsatz.txt").read_text(encoding="utf-8")
 PLAIN = (
     "昨天下班晚了，到楼下那家面馆的时候老板都快收摊了，他说就剩点汤了你要不要，我说行吧凑合吃。"
@@ -173,6 +175,14 @@ def test_layout_and_the_width_of_marks_carry_no_evidence(change):
 def test_a_file_in_a_national_encoding_scores_the_same():
     Path("a.txt").write_bytes(CHINESE.encode("gb18030"))
     assert without_id(detect("--encoding=gb18030", "a.txt")) == without_id(detect(stdin=CHINESE))
+
+
+def test_an_essay_in_a_forms_cell_or_a_sheets_column_is_found():
+    cells = "".join(f"<w:tc>{word_paragraph(text)}</w:tc>" for text in ("作文", ONE_LINE))
+    Path("form.docx").write_bytes(docx(f"<w:tbl><w:tr>{cells}</w:tr></w:tbl>"))
+    Path("class.csv").write_text(f"学号,作文\n1,{ONE_LINE}\n2,{PLAIN}\n", encoding="utf-8")
+    verdicts = [result["verdict"] for result in detect("form.docx", "class.csv")]
+    assert verdicts == ["machine", "machine", "no-evidence"]
 
 
 def test_latin_words_numbers_and_addresses_are_whole_tokens():
