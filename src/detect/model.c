@@ -245,11 +245,8 @@ hld_status model_open_unfinished(hld_model **out, slice image, const hld_options
     return hand_over(out, status);
 }
 
-void hld_model_close(hld_model *model)
+static void close_one(hld_model *model)
 {
-    if (!model)
-        return;
-    hld_model_close(model->next);
     for (size_t i = 0; i < model->annotators.n; i++) {
         void *state = model->annotators.at[i].state;
         if (state && model->annotators.at[i].kind->close)
@@ -261,6 +258,14 @@ void hld_model_close(hld_model *model)
     free(model->combiner_state);
     model_file_close(&model->file);
     free(model);
+}
+
+void hld_model_close(hld_model *model)
+{
+    for (hld_model *next; model; model = next) {
+        next = model->next;
+        close_one(model);
+    }
 }
 
 /* What the slope leaves over belongs to no token more than another. row: [n_tokens] */
@@ -334,10 +339,11 @@ double score_passage(double *parts, double *evidence, const hld_model *model, pa
 
 bool model_has_pretrained_parts(const hld_model *model)
 {
-    for (size_t i = 0; i < model->annotators.n; i++)
-        if (model->annotators.at[i].kind->annotate_text)
-            return true;
-    return model->next && model_has_pretrained_parts(model->next);
+    for (; model; model = model->next)
+        for (size_t i = 0; i < model->annotators.n; i++)
+            if (model->annotators.at[i].kind->annotate_text)
+                return true;
+    return false;
 }
 
 const hld_model *hld_model_next(const hld_model *model)

@@ -50,43 +50,49 @@ const char *hld_verdict_name(hld_verdict verdict)
     return (size_t)verdict < COUNT_OF(names) ? names[verdict] : nullptr;
 }
 
+static hld_status new_scorer(hld_scorer **out, const hld_model *model, const hld_options *options,
+                             hld_error *err)
+{
+    hld_scorer *s = *out = malloc(sizeof *s);
+    if (!s)
+        return fail_memory(err);
+    *s = (hld_scorer){
+        .model = model, .fpr = options->fpr, .explain = options->explain, .analysis.model = model};
+    if (!options->ignore_text)
+        return HLD_OK;
+    s->analysis.list.ignored = &s->ignored;
+    return ignored_text_set(&s->ignored, slice_of(options->ignore_text), err);
+}
+
 hld_status hld_scorer_new(const hld_model *model, const hld_options *options, hld_scorer **out,
                           hld_error *err)
 {
-    options = options_or_defaults(options);
-    *out = malloc(sizeof **out);
-    if (!*out)
-        return fail_memory(err);
-    **out = (hld_scorer){
-        .model = model, .fpr = options->fpr, .explain = options->explain, .analysis.model = model};
-    hld_status status =
-        model->next ? hld_scorer_new(model->next, options, &(*out)->next, err) : HLD_OK;
-    if (status == HLD_OK && options->ignore_text) {
-        (*out)->analysis.list.ignored = &(*out)->ignored;
-        status = ignored_text_set(&(*out)->ignored, slice_of(options->ignore_text), err);
+    for (hld_scorer **place = out; model; model = model->next, place = &(*place)->next) {
+        hld_status status = new_scorer(place, model, options_or_defaults(options), err);
+        if (status != HLD_OK) {
+            hld_scorer_free(*out);
+            *out = nullptr;
+            return status;
+        }
     }
-    if (status != HLD_OK) {
-        hld_scorer_free(*out);
-        *out = nullptr;
-    }
-    return status;
+    return HLD_OK;
 }
 
 void hld_scorer_free(hld_scorer *scorer)
 {
-    if (!scorer)
-        return;
-    hld_scorer_free(scorer->next);
-    analysis_free(&scorer->analysis);
-    span_finder_free(&scorer->spans);
-    ignored_text_free(&scorer->ignored);
-    free(scorer->omissions.at);
-    free(scorer->tokens.at);
-    free(scorer->sentences.at);
-    free(scorer->evidence.at);
-    free(scorer->passage_levels.at);
-    free(scorer->passages.at);
-    free(scorer);
+    for (hld_scorer *next; scorer; scorer = next) {
+        next = scorer->next;
+        analysis_free(&scorer->analysis);
+        span_finder_free(&scorer->spans);
+        ignored_text_free(&scorer->ignored);
+        free(scorer->omissions.at);
+        free(scorer->tokens.at);
+        free(scorer->sentences.at);
+        free(scorer->evidence.at);
+        free(scorer->passage_levels.at);
+        free(scorer->passages.at);
+        free(scorer);
+    }
 }
 
 static void report_passage(hld_scorer *s, const passage *p, double score, const double *parts)
