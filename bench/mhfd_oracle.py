@@ -24,7 +24,6 @@ import torch_models
 from model_file import sections
 
 WIDTH, RELATIONS, NGRAMS, WINDOW = 128, 64, 1024, 510
-GROUPS = ["semantic", "syntactic", "statistical"]
 
 
 def entropy(things: Iterable[Hashable]) -> float:

@@ -37,9 +37,9 @@ DROPOUT = 0.1
 Timer = Callable[[], float]
 
 
-def best_of(timers: dict[str, Timer]) -> dict[str, float]:
-    rounds = [{name: timer() for name, timer in timers.items()} for _ in range(ROUNDS)]
-    return {name: min(one[name] for one in rounds) for name in timers}
+def best_of(timers: dict[str, Timer], rounds: int = ROUNDS) -> dict[str, float]:
+    times = [{name: timer() for name, timer in timers.items()} for _ in range(rounds)]
+    return {name: min(one[name] for one in times) for name in timers}
 
 
 def seconds(work: Callable[..., object], *arguments: object) -> float:

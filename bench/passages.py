@@ -54,7 +54,7 @@ def covered(result: Row, start: int, end: int) -> float:
     return float(sum(max(0, overlap) for overlap in overlaps) / (end - start))
 
 
-def measure_search(rows: list[Row], *options: Argument) -> list[object]:
+def measure_search(rows: list[Row], trials: int, *options: Argument) -> list[object]:
     """A passage counts as found when the spans cover at least half of it."""
     rng = random.Random(0)
     humans = by_source(rows, "human")
@@ -64,7 +64,7 @@ def measure_search(rows: list[Row], *options: Argument) -> list[object]:
         if r["label"] == "machine" and len(r["text"].split()) >= PASSAGE_WORDS
     ]
     texts, places = [], []
-    for _ in range(TRIALS):
+    for _ in range(trials):
         parts = joined(rng, humans, HOST_WORDS)
         cut = rng.randint(0, len(parts))
         before = "".join(part + "\n\n" for part in parts[:cut])
@@ -77,14 +77,16 @@ def measure_search(rows: list[Row], *options: Argument) -> list[object]:
     ]
     marked = sum(span["end"] - span["start"] for r, _, _ in found for span in r["spans"])
     right = sum(covered(r, start, end) * (end - start) for r, start, end in found)
-    return [TRIALS, f"{100 * len(found) / TRIALS:.1f}", f"{100 * right / max(marked, 1):.1f}"]
+    return [trials, f"{100 * len(found) / trials:.1f}", f"{100 * right / max(marked, 1):.1f}"]
 
 
-def measure_false_flags(rows: list[Row], *options: Argument) -> list[list[object]]:
+def measure_false_flags(
+    rows: list[Row], lengths: dict[int, int], *options: Argument
+) -> list[list[object]]:
     rng = random.Random(1)
     humans = by_source(rows, "human")
     table: list[list[object]] = []
-    for words, count in LENGTHS.items():
+    for words, count in lengths.items():
         results = detect(("\n\n".join(joined(rng, humans, words)) for _ in range(count)), *options)
         flagged = sum(map(is_flagged, results))
         table.append([f"{words:,}", count, flagged, f"{100 * flagged / count:.2f}"])
@@ -109,10 +111,10 @@ def main() -> None:
     print_table(
         f"{PASSAGE_WORDS} machine words in {HOST_WORDS:,} human ones",
         ["Documents", "Found", "Share of the marked text that is the machine's"],
-        [measure_search(rows)],
+        [measure_search(rows, TRIALS)],
     )
     header = ["Words", "Documents", "Flagged", "Percent"]
-    print_table("Wholly human documents", header, measure_false_flags(rows))
+    print_table("Wholly human documents", header, measure_false_flags(rows, LENGTHS))
     print_table(
         "A human opening and a machine's continuation",
         ["Corpus", "Texts", "mixed", "machine", "Median boundary error of those flagged, in words"],

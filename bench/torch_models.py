@@ -1,7 +1,6 @@
 """What `transformers` gives for the things that hld's transformer runtime computes."""
 
 import re
-import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from harness import HLD
+from harness import hld
 
 ROBERTA = "FacebookAI/roberta-base"
 BERT = "google-bert/bert-base-uncased"
@@ -46,8 +45,7 @@ EMBEDDINGS = [
 
 
 def pulled(name: str) -> Path:
-    done = subprocess.run([HLD, "pull", "--quiet", name], check=True, stdout=subprocess.PIPE)
-    return Path(done.stdout.decode().strip())
+    return Path(hld("pull", "--quiet", name).strip())
 
 
 def tuned_parameters(model: Any, frozen: int) -> list[Tensor]:

@@ -85,7 +85,7 @@ def print_verdicts(title: str, lines: list[Row]) -> None:
     print_table(f"Verdicts with default options, by {title.lower()}", header, table)
 
 
-def print_edited() -> None:
+def print_edited(*options: str) -> None:
     rows = [
         row
         | {
@@ -98,12 +98,12 @@ def print_edited() -> None:
     corpus.write(WORK / "edited.jsonl", rows)
     table = [
         [line["group"], line["machine"], percent(line["machine_flagged"])]
-        for line in hld_rows("eval", "--by=kind", WORK / "edited.jsonl")[1:]
+        for line in hld_rows("eval", "--by=kind", *options, WORK / "edited.jsonl")[1:]
     ]
     print_table("Edited texts", ["Corpus, edit, degree", "Texts", "Flagged"], table)
 
 
-def print_short() -> None:
+def print_short(*options: str) -> None:
     """The corpora have almost nothing under 100 words, so each text is cut to that."""
     rng = random.Random(0)
     rows = [
@@ -111,7 +111,7 @@ def print_short() -> None:
         for row in corpus.rows("unseen")
     ]
     corpus.write(WORK / "short.jsonl", rows)
-    print_verdicts("Cut to 55-99 words", hld_rows("eval", WORK / "short.jsonl"))
+    print_verdicts("Cut to 55-99 words", hld_rows("eval", *options, WORK / "short.jsonl"))
 
 
 def main() -> None:

@@ -117,6 +117,7 @@ typedef struct {
     size_t n;
     bool by_characters; /* Its tokens are characters, as in text/characters.h. */
     bool skimmed;       /* The pretrained parts were not run, so it has only its streams. */
+    double quick_score; /* Once a deep model has measured it: that of its quick levels. */
     sequence sequences[N_SEQUENCES];
     window_list windows;
     prediction_list predictions;

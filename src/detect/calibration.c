@@ -6,6 +6,7 @@
 
 const calibration_parts main_calibration = {"calibration", "machine-scores"};
 const calibration_parts cascade_calibration = {"cascade-calibration", "cascade-machine-scores"};
+const calibration_parts quick_calibration = {"quick-calibration", "quick-machine-scores"};
 
 double calibration_rate(size_t index)
 {

@@ -32,7 +32,7 @@ typedef struct {
     const char *human, *machine;
 } calibration_parts;
 
-extern const calibration_parts main_calibration, cascade_calibration;
+extern const calibration_parts main_calibration, cascade_calibration, quick_calibration;
 
 hld_status calibration_open(calibration *c, const model_file *file, const calibration_parts *parts,
                             hld_error *err);

@@ -14,7 +14,7 @@ hld_status cascade_open(cascade *c, const model_file *file, size_t n_levels, hld
     TRY(model_file_numbers(&c->offsets, file, CASCADE_PART, "offsets", c->n_levels, err));
     TRY(model_file_numbers(&bounds, file, CASCADE_PART, "doubt", 2, err));
     c->doubt = (doubt){bounds[0], bounds[1]};
-    return HLD_OK;
+    return calibration_open(&c->calibration, file, &quick_calibration, err);
 }
 
 double quick_score(const cascade *c, const double *features)

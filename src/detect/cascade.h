@@ -4,6 +4,7 @@
 #ifndef HLD_DETECT_CASCADE_H
 #define HLD_DETECT_CASCADE_H
 
+#include "detect/calibration.h"
 #include "levels/level.h"
 
 #define CASCADE_PART "cascade"
@@ -22,6 +23,7 @@ typedef struct {
     size_t n_levels; /* The quick ones, which are the model's first; 0 where it has no cascade. */
     const double *weights, *offsets; /* [n_levels] */
     doubt doubt;
+    calibration calibration; /* Of the quick levels alone. */
 } cascade;
 
 hld_status cascade_open(cascade *c, const model_file *file, size_t n_levels, hld_error *err);

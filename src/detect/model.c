@@ -306,6 +306,7 @@ void measure_passage(double *features, double *evidence, const hld_model *model,
         double *row = evidence ? evidence + level * stride : nullptr;
         features[level] = model->levels[level].kind->score(model->levels[level].state, row, p);
     }
+    p->quick_score = quick_score(&model->cascade, features);
     if (!model->cascading)
         return;
     double parts[MAX_LEVELS] = {};

@@ -52,6 +52,7 @@ hld_status spans_start(span_finder *f, analysis *a, double fpr, hld_error *err)
                                                            ? SUSPECT_RATE_AMONG_OTHERS
                                                            : SUSPECT_RATE);
     f->any_suspect = false;
+    f->quick_score = 0;
     f->sentences.n = f->found.n = f->n_words = 0;
     /* At most one for each token, and one to mark the end. Untouched room costs nothing. */
     return array_reserve(&f->sentences, a->list.tokens.n + 1) ? HLD_OK : fail_memory(err);
@@ -76,6 +77,7 @@ static double weigh_sentence(const span_finder *f, passage *p, const double *evi
 void spans_observe(span_finder *f, passage *p, double score)
 {
     bool suspect = score > f->suspect_score;
+    f->quick_score += p->quick_score * (double)p->n / (double)f->analysis->list.tokens.n;
     if (!suspect && p->n == f->analysis->list.tokens.n)
         return;
     f->any_suspect |= suspect;
@@ -123,44 +125,70 @@ static bool add_span(span_finder *f, size_t first, size_t end, double score)
     return array_push(&f->found, (hld_span){source.start, source.end, score});
 }
 
-/* What a stretch of `n` tokens with that score must pass.
- *
- * Some kinds of writing score high throughout, and over many places those set the rate. Beside
- * enough other text, a stretch is therefore judged by how far it stands out from that text. It must
- * still be one that would be flagged alone, so that a change of register is not enough. */
-static double stretch_threshold(const span_finder *f, size_t n, size_t words, double score)
+typedef struct {
+    size_t n, words;
+    double score, quick_score; /* The first is -INFINITY where it would get no verdict. */
+} stretch;
+
+/* An encoder's scores are bounded, and a few people's passages reach the bound. At rates as low as
+ * this one it only blurs, so a deep model leaves the test to its quick levels. */
+static bool stands_out(const span_finder *f, stretch s, double rate)
 {
-    double n_all = (double)f->analysis->list.tokens.n, n_other = n_all - (double)n;
-    double rate = f->flagged ? MARKING_RATE : f->search_rate;
-    double rate_here = rate * (double)n / (CHANCES_PER_PLACE * n_all);
-    if (f->flagged || n_other < FEWEST_TOKENS_FOR_CONTRAST)
-        return threshold(f, words, rate_here);
-    double usual = (f->score * n_all - score * (double)n) / n_other;
+    const hld_model *model = f->analysis->model;
+    bool is_deep = model->cascade.n_levels > 0;
+    double own = is_deep ? s.quick_score : s.score, whole = is_deep ? f->quick_score : f->score;
+    double n_all = (double)f->analysis->list.tokens.n, n_other = n_all - (double)s.n;
+    double usual = (whole * n_all - own * (double)s.n) / n_other;
     double uncertainty = sqrt(1 + PASSAGE_TOKENS / n_other);
-    double contrast = calibration_contrast(&f->analysis->model->calibration, words, rate_here);
-    return fmax(threshold(f, words, rate), usual + uncertainty * contrast);
+    const calibration *c = is_deep ? &model->cascade.calibration : &model->calibration;
+    return own > usual + uncertainty * calibration_contrast(c, s.words, rate);
 }
 
-/* Scores a stretch as a text of its own, and keeps it if it passes. */
-static bool try_stretch(span_finder *f, size_t first, size_t end)
+/* Some kinds of writing score high throughout, and over many places those set the rate. Beside
+ * enough other text, a stretch is therefore judged by how far it stands out from that text. It must
+ * still be one that would be flagged alone, so that a change of register is not enough. */
+static bool passes(const span_finder *f, stretch s)
+{
+    size_t n_all = f->analysis->list.tokens.n;
+    double rate = f->flagged ? MARKING_RATE : f->search_rate;
+    double rate_here = rate * (double)s.n / (CHANCES_PER_PLACE * (double)n_all);
+    if (f->flagged || n_all - s.n < FEWEST_TOKENS_FOR_CONTRAST)
+        return s.score > threshold(f, s.words, rate_here);
+    return s.score > threshold(f, s.words, rate) && stands_out(f, s, rate_here);
+}
+
+/* As a text of its own. */
+static stretch score_stretch(const span_finder *f, size_t first, size_t end, size_t words)
 {
     analysis *a = f->analysis;
-    size_t words = count_words(a->list.tokens.at + first, end - first);
-    if (words < fewest_words(a->clean.by_characters))
-        return true;
+    if (end - first == a->list.tokens.n)
+        return (stretch){end - first, words, f->score, f->quick_score};
+    stretch s = {end - first, words, -INFINITY, 0};
     double means[MAX_LEVELS] = {}, features[MAX_LEVELS], parts[MAX_LEVELS];
     composition c = {};
     analysis_select(a, first, end);
     for (passage *p; (p = analysis_next(a)) != nullptr;) {
         add_composition(&c, p, 0, p->n);
         measure_passage(features, nullptr, a->model, p, 0);
+        double share = (double)p->n / (double)s.n;
+        s.quick_score += share * p->quick_score;
         for (size_t level = 0; level < a->model->n_levels; level++)
-            means[level] += (double)p->n / (double)(end - first) * features[level];
+            means[level] += share * features[level];
     }
-    double score = combine_levels(parts, nullptr, a->model, means, 0, 0);
-    if (!is_assessable(&c, words) || score <= stretch_threshold(f, end - first, words, score))
+    if (is_assessable(&c, words))
+        s.score = combine_levels(parts, nullptr, a->model, means, 0, 0);
+    return s;
+}
+
+/* Keeps a stretch if it passes. */
+static bool try_stretch(span_finder *f, size_t first, size_t end)
+{
+    const analysis *a = f->analysis;
+    size_t words = count_words(a->list.tokens.at + first, end - first);
+    if (words < fewest_words(a->clean.by_characters))
         return true;
-    return add_span(f, first, end, score);
+    const stretch s = score_stretch(f, first, end, words);
+    return !passes(f, s) || add_span(f, first, end, s.score);
 }
 
 hld_status spans_find(span_finder *f, double score, hld_error *err)

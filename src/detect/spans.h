@@ -24,8 +24,9 @@ typedef struct {
     double suspect_score; /* A passage over this has its sentences weighed. */
     ARRAY(sentence) sentences;
     bool any_suspect;
-    double score; /* The whole text's, */
-    bool flagged; /* and whether that passes. */
+    double quick_score; /* A deep model's quick levels', over the passages so far. */
+    double score;       /* The whole text's, */
+    bool flagged;       /* and whether that passes. */
 
     ARRAY(hld_span) found;
     size_t n_words; /* In the spans found. */

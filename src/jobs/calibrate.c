@@ -12,11 +12,19 @@
 
 #define FEWEST_TEXTS 20
 
+/* A deep model has three sets of thresholds, and any other the first. */
+enum {
+    WHOLE,
+    IN_CASCADE,
+    QUICK,
+    N_SETS
+};
+
 typedef struct {
     job *job;
     analysis *analyses;
     string_set digests;
-    ARRAY(calibration_score) scores, cascade_scores;
+    ARRAY(calibration_score) scores[N_SETS];
     size_t n_repeats;
     _Atomic size_t n_not_human, n_not_assessed;
 } calibrating;
@@ -27,8 +35,8 @@ typedef struct {
 } scored_text;
 
 typedef struct {
-    calibration_score whole;
-    double in_cascade;
+    calibration_score piece;
+    double scores[N_SETS];
 } scored_piece;
 
 static void add_scores(buffer *out, piece_walk *walk, uint64_t source)
@@ -38,12 +46,12 @@ static void add_scores(buffer *out, piece_walk *walk, uint64_t source)
         double features[MAX_LEVELS], parts[MAX_LEVELS];
         measure_passage(features, nullptr, model, p, 0);
         double score = combine_levels(parts, nullptr, model, features, 0, 0);
-        double quick = quick_score(&model->cascade, features);
-        const scored_piece scored = {{.words = (double)count_words(p->tokens, p->n),
-                                      .score = score,
-                                      .source = source,
-                                      .excerpt = walk->at_excerpt},
-                                     is_sure(model->cascade.doubt, quick) ? quick : score};
+        double quick = p->quick_score;
+        const scored_piece scored = {
+            {.words = (double)count_words(p->tokens, p->n),
+             .source = source,
+             .excerpt = walk->at_excerpt},
+            {score, is_sure(model->cascade.doubt, quick) ? quick : score, quick}};
         buffer_add(out, &scored, sizeof scored);
     }
 }
@@ -91,10 +99,10 @@ static hld_status collect(void *context, slice bytes, hld_error *err)
         for (size_t i = 0; ok && i < text.n_scores; i++) {
             scored_piece scored;
             slice_read(&scored, &bytes, sizeof scored);
-            calibration_score in_cascade = scored.whole;
-            in_cascade.score = scored.in_cascade;
-            ok = number != n_texts || (array_push(&c->scores, scored.whole) &&
-                                       array_push(&c->cascade_scores, in_cascade));
+            for (size_t set = 0; ok && number == n_texts && set < N_SETS; set++) {
+                scored.piece.score = scored.scores[set];
+                ok = array_push(&c->scores[set], scored.piece);
+            }
         }
         if (!ok)
             return fail_memory(err);
@@ -136,12 +144,11 @@ static hld_status refit(model_writer *writer, calibrating *c, const hld_model *m
                  "This calibrates %s alone; for another language, name its model with --model.",
                  model->id);
     TRY(check_count(n_texts, c->job->options->fpr, err));
-    model_writer_copy_all_but(writer, &model->file, main_calibration.human,
-                              cascade_calibration.human);
-    TRY(fit_calibration(writer, main_calibration.human, c->scores.at, c->scores.n, n_texts, err));
-    if (model->cascade.n_levels > 0)
-        TRY(fit_calibration(writer, cascade_calibration.human, c->cascade_scores.at,
-                            c->cascade_scores.n, n_texts, err));
+    const char *const parts[N_SETS + 1] = {main_calibration.human, cascade_calibration.human,
+                                           quick_calibration.human};
+    model_writer_copy_all_but(writer, &model->file, parts);
+    for (size_t set = 0; set < (model->cascade.n_levels > 0 ? N_SETS : 1); set++)
+        TRY(fit_calibration(writer, parts[set], c->scores[set].at, c->scores[set].n, n_texts, err));
     job_note(c->job, "Calibrated on %zu human texts.", n_texts);
     return job_write_model(c->job, writer, err);
 }
@@ -157,8 +164,8 @@ static hld_status calibrate(job *j, const hld_model *model, hld_error *err)
     model_writer_free(&writer);
     analyses_free(c.analyses, j->n_workers);
     string_set_free(&c.digests);
-    free(c.scores.at);
-    free(c.cascade_scores.at);
+    for (size_t set = 0; set < N_SETS; set++)
+        free(c.scores[set].at);
     return status;
 }
 

@@ -58,7 +58,7 @@ static bool is_setting(section number)
 {
     slice name = slice_of(number.name), part = slice_take(&name, '.');
     return isfinite(*(const double *)number.items) && !is_part_of(part, &main_calibration) &&
-           !is_part_of(part, &cascade_calibration);
+           !is_part_of(part, &cascade_calibration) && !is_part_of(part, &quick_calibration);
 }
 
 static void add_setting(listing *l, const char *key, double number)

@@ -60,15 +60,21 @@ void model_writer_drop(model_writer *writer, const char *part, const char *field
     }
 }
 
-static bool copy_sections(model_writer *writer, const model_file *from, const char *part,
-                          const char *second_part, bool of_part)
+static bool is_among(slice name, const char *const *parts)
+{
+    slice own = slice_take(&name, '.');
+    while (*parts && !slice_is(own, *parts))
+        parts++;
+    return *parts != nullptr;
+}
+
+static bool copy_sections(model_writer *writer, const model_file *from, const char *const *parts,
+                          bool of_parts)
 {
     bool found = false;
     for (size_t i = 0; i < from->n_sections; i++) {
         section s = model_file_section(from, i);
-        slice name = slice_of(s.name);
-        slice own = slice_take(&name, '.');
-        if ((slice_is(own, part) || slice_is(own, second_part)) == of_part) {
+        if (is_among(slice_of(s.name), parts) == of_parts) {
             add_section(writer, s.name, s.type, s.items, s.count);
             found = true;
         }
@@ -78,13 +84,13 @@ static bool copy_sections(model_writer *writer, const model_file *from, const ch
 
 bool model_writer_copy_part(model_writer *writer, const model_file *from, const char *part)
 {
-    return copy_sections(writer, from, part, part, true);
+    return copy_sections(writer, from, (const char *[]){part, nullptr}, true);
 }
 
-void model_writer_copy_all_but(model_writer *writer, const model_file *from, const char *part,
-                               const char *second_part)
+void model_writer_copy_all_but(model_writer *writer, const model_file *from,
+                               const char *const *parts)
 {
-    copy_sections(writer, from, part, second_part, false);
+    copy_sections(writer, from, parts, false);
 }
 
 hld_status model_writer_image(buffer *image, const model_writer *writer, hld_error *err)

@@ -23,8 +23,9 @@ void model_writer_drop(model_writer *writer, const char *part, const char *field
 /* Copies every section of one part from another file, and says whether there were any. */
 bool model_writer_copy_part(model_writer *writer, const model_file *from, const char *part);
 
-void model_writer_copy_all_but(model_writer *writer, const model_file *from, const char *part,
-                               const char *second_part);
+/* The list of parts ends with null. */
+void model_writer_copy_all_but(model_writer *writer, const model_file *from,
+                               const char *const *parts);
 
 /* Puts in `image` a file of the sections so far. More may be added afterwards. */
 hld_status model_writer_image(buffer *image, const model_writer *writer, hld_error *err);

@@ -21,6 +21,7 @@ from support import (
     ESSAY,
     HLD,
     LEVELS,
+    ROOT,
     licence,
     made_up_rows,
     run,
@@ -265,3 +266,13 @@ def test_pulling_a_model_fetches_its_parts(hub, folder, arguments):
     assert run("pull", "m.hld").out == f"{hub.snapshot}\n"
     run("detect", "--model=m.hld", stdin=ESSAY)
     assert run("pull", "en-fast").out == ""
+
+
+def test_the_shipped_model_is_small_and_says_what_to_fetch_when_offline(hub):
+    assert (ROOT / "models" / "en-deep.hld").stat().st_size <= 30_000_000
+    for call in (["detect", "--deep"], ["detect", "--cascade"], ["serve", "--model=en-deep"]):
+        done = run(*call, stdin=ESSAY, status=2, env={"HF_HUB_OFFLINE": "1"})
+        assert "sentence-transformers/all-MiniLM-L6-v2" in done.err
+        assert "run `hld pull en-deep`" in done.err
+        assert done.out == ""
+    assert not hub.requests

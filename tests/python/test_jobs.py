@@ -23,6 +23,14 @@ ROWS = made_up_rows(80)
 TEXTS, LABELS = [row["text"] for row in ROWS], [row["label"] for row in ROWS]
 
 
+def test_the_deep_model_fetches_its_encoder_or_says_why_not(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    with pytest.raises(OSError, match="cannot pull sentence-transformers/all-MiniLM-L6-v2"):
+        hld.Detector("en-deep")
+    assert hld.pull("en-fast") == []
+
+
 def test_a_cascade_gives_the_commands_results_and_survives_a_pickle():
     encoder = tiny_encoder.write("encoder")
     options = {"method": "deep", "encoder": encoder, "subwords": 2000, "cascade": True}

@@ -47,25 +47,27 @@ static const twice_scored *draw_near(const piece_list *sorted, uint32_t words, u
     return &sorted->at[first + random_below(random, end - first)];
 }
 
-bool add_estimates(piece_list *pieces, const text_set *texts, const fast_fit *quick, double slope)
+bool add_estimates(piece_list *pieces, const text_set *texts, const fast_fit *quick, bool machine,
+                   double slope)
 {
-    piece_list humans = {};
+    piece_list measured = {};
     bool ok = true;
     for (size_t i = 0; ok && i < pieces->n; i++)
-        ok = texts->at[pieces->at[i].piece.text].machine || array_push(&humans, pieces->at[i]);
-    if (humans.n > 0)
-        qsort(humans.at, humans.n, sizeof *humans.at, by_length);
+        ok = texts->at[pieces->at[i].piece.text].machine != machine ||
+             array_push(&measured, pieces->at[i]);
+    if (measured.n > 0)
+        qsort(measured.at, measured.n, sizeof *measured.at, by_length);
     uint64_t random = 0;
-    for (size_t i = 0; ok && humans.n > 0 && i < quick->n_pieces; i++) {
+    for (size_t i = 0; ok && measured.n > 0 && i < quick->n_pieces; i++) {
         twice_scored own = {quick->pieces[i], quick->pieces[i].score};
         const training_text *text = &texts->at[own.piece.text];
-        if (text->machine || text->fold == FOLD_HELD_OUT)
+        if (text->machine != machine || text->fold == FOLD_HELD_OUT)
             continue;
-        const twice_scored *like = draw_near(&humans, own.piece.words, &random);
+        const twice_scored *like = draw_near(&measured, own.piece.words, &random);
         own.piece.score = like->piece.score + slope * (own.quick_score - like->quick_score);
         own.piece.estimated = true;
         ok = array_push(pieces, own);
     }
-    free(humans.at);
+    free(measured.at);
     return ok;
 }

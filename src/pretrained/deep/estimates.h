@@ -1,6 +1,7 @@
 /* Only a few sources can be kept from the encoder, and they may lack the writing that scores
- * highest. Every text has a quick score from a fit that never saw it, though. So the other human
- * texts help to set the thresholds too, with the whole model's scores estimated from those. */
+ * highest. Every text has a quick score from a fit that never saw it, though. So the other
+ * texts help to set the thresholds and the miss rates too, with the whole model's scores estimated
+ * from those. */
 #ifndef HLD_PRETRAINED_DEEP_ESTIMATES_H
 #define HLD_PRETRAINED_DEEP_ESTIMATES_H
 
@@ -26,8 +27,10 @@ static inline double along(trend t, double quick_score)
 /* By least squares, over the human pieces or with `both` those of both classes, weighed alike. */
 trend fit_trend(const piece_list *measured, const text_set *texts, bool both, double least_slope);
 
-/* Appends the pieces of the human texts that were not measured. Each takes the score of a measured
- * human piece of about its length, moved along the trend. False when out of memory. */
-bool add_estimates(piece_list *pieces, const text_set *texts, const fast_fit *quick, double slope);
+/* Appends the pieces of one class's texts that were not measured. Each takes the score of a
+ * measured piece of that class and about its length, moved along the trend. False when out of
+ * memory. */
+bool add_estimates(piece_list *pieces, const text_set *texts, const fast_fit *quick, bool machine,
+                   double slope);
 
 #endif

@@ -83,27 +83,34 @@ static void add_cascade(model_writer *writer, const level_line *quick, trend to_
     model_writer_add(writer, CASCADE_PART, "doubt", SECTION_F64, bounds, COUNT_OF(bounds));
 }
 
-/* Of the whole model, and then of the cascade. */
-static hld_status add_calibrations(training *t, const text_set *texts, const piece_list *scored,
-                                   trend to_whole, doubt d, hld_error *err)
+static hld_status add_side_calibration(model_writer *writer, const calibration_parts *parts,
+                                       const text_set *texts, const text_piece *pieces, size_t n,
+                                       hld_error *err)
 {
-    text_piece *pieces = calloc(scored->n + 1, sizeof *pieces);
-    if (!pieces)
-        return fail_memory(err);
+    held_out_summary unused = {};
+    hld_status status = fit_to_held_out(&unused, writer, parts, texts, pieces, n, err);
+    buffer_free(&unused.words);
+    return status;
+}
+
+/* Of the whole model, of the cascade, and of the quick levels. pieces: room for either list */
+static hld_status add_calibrations(training *t, text_piece *pieces, const text_set *texts,
+                                   const piece_list *scored, const fast_fit *quick, trend to_whole,
+                                   doubt d, hld_error *err)
+{
     for (size_t i = 0; i < scored->n; i++)
         pieces[i] = scored->at[i].piece;
-    hld_status status =
-        fit_to_held_out(&t->summary, &t->writer, &main_calibration, texts, pieces, scored->n, err);
+    TRY(fit_to_held_out(&t->summary, &t->writer, &main_calibration, texts, pieces, scored->n, err));
     for (size_t i = 0; i < scored->n; i++)
         if (is_sure(d, scored->at[i].quick_score))
             pieces[i].score = along(to_whole, scored->at[i].quick_score);
-    held_out_summary unused = {};
-    if (status == HLD_OK)
-        status = fit_to_held_out(&unused, &t->writer, &cascade_calibration, texts, pieces,
-                                 scored->n, err);
-    buffer_free(&unused.words);
-    free(pieces);
-    return status;
+    TRY(add_side_calibration(&t->writer, &cascade_calibration, texts, pieces, scored->n, err));
+    for (size_t i = 0; i < quick->n_pieces; i++) {
+        pieces[i] = quick->pieces[i];
+        pieces[i].score = along(to_whole, pieces[i].score);
+    }
+    return add_side_calibration(&t->writer, &quick_calibration, texts, pieces, quick->n_pieces,
+                                err);
 }
 
 static hld_status calibrate(piece_list *scored, training *t, const text_set *texts,
@@ -117,10 +124,16 @@ static hld_status calibrate(piece_list *scored, training *t, const text_set *tex
     for (size_t i = 0; i < m->n_pieces; i++)
         scored->at[i] = (twice_scored){m->pieces[i], m->rows[m->n_texts + i].scores[QUICK]};
     const trend to_whole = fit_trend(scored, texts, true, quick_weight);
-    if (!add_estimates(scored, texts, quick, fit_trend(scored, texts, false, quick_weight).slope))
+    const trend of_people = fit_trend(scored, texts, false, quick_weight);
+    if (!add_estimates(scored, texts, quick, false, of_people.slope) ||
+        !add_estimates(scored, texts, quick, true, of_people.slope))
         return fail_memory(err);
     add_cascade(&t->writer, &quick->line, to_whole, d);
-    return add_calibrations(t, texts, scored, to_whole, d, err);
+    text_piece *pieces = calloc(MAX(scored->n, quick->n_pieces) + 1, sizeof *pieces);
+    hld_status status = pieces ? add_calibrations(t, pieces, texts, scored, quick, to_whole, d, err)
+                               : fail_memory(err);
+    free(pieces);
+    return status;
 }
 
 hld_status join_levels(training *t, const corpus *c, measurements *m, const quick_scores *quick,
