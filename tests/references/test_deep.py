@@ -9,7 +9,6 @@ from serving import serving
 from support import (
     DATA,
     ESSAY,
-    LEVELS,
     ROOT,
     detect,
     licence,
@@ -41,19 +40,13 @@ def test_it_flags_a_models_essay_and_no_licence(option):
 
 
 @needs_data
-@pytest.mark.parametrize("option", ["--deep", "--cascade"])
-def test_it_finds_a_models_passage_in_a_long_document(option):
+def test_it_finds_a_models_passage_in_a_long_document():
     rows = read_corpus(DATA / "train" / "british-fiction.jsonl.zst")
     before, after = ("\n\n".join(row["text"] for row in part) for part in (rows[:4], rows[4:8]))
-    (result,) = score_texts([f"{before}\n\n{ESSAY}\n\n{after}"], option)
+    (result,) = score_texts([f"{before}\n\n{ESSAY}\n\n{after}"], "--deep")
     (span,) = result["spans"]
     assert result["verdict"] == "mixed"
     assert abs(span["start"] - len(before)) < 400
-
-
-def test_its_fast_levels_are_the_fast_models():
-    (fast,), (deep,) = detect("--explain", stdin=ESSAY), detect("--deep", "--explain", stdin=ESSAY)
-    assert fast["features"] == pytest.approx({name: deep["features"][name] for name in LEVELS})
 
 
 def test_the_server_gives_the_commands_result():

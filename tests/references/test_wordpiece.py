@@ -6,10 +6,10 @@ import random
 from pathlib import Path
 
 import pytest
-from huggingface_hub import hf_hub_download
 from tokenizers import AddedToken, Tokenizer, normalizers
 
 import probes
+from hld_parity import minilm
 from support import DATA, needs_data, read_corpus
 
 # Accents, marks that NFD reorders, controls, spaces, ideographs, and what changes with its case.
@@ -26,7 +26,7 @@ AWKWARD = [
 
 @pytest.fixture
 def reference():
-    tokenizer = Tokenizer.from_file(hf_hub_download(probes.ENCODER, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(minilm() / "tokenizer.json"))
     tokenizer.no_truncation()
     tokenizer.no_padding()
     return tokenizer
