@@ -1,5 +1,6 @@
 /* hld-serve, which `hld serve` runs: listens, and serves until it is told to stop. */
 #include <errno.h>
+#include <malloc.h>
 #include <netdb.h>
 #include <signal.h>
 #include <stdio.h>
@@ -87,6 +88,9 @@ static hld_status serve(server *s, int listener, hld_error *err)
     sigaddset(&signals, SIGINT);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     signal(SIGPIPE, SIG_IGN);
+    /* Under another allocator, glibc sets up its own at the first trim, and not safely on two
+     * threads at once. */
+    malloc_trim(0);
     struct MHD_Daemon *daemon = http_start(s, listener);
     if (!daemon)
         return set_failure(err, HLD_ERR_IO, "libmicrohttpd cannot start");
