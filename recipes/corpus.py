@@ -1,9 +1,10 @@
 """Finding and reading the labelled corpora, for the recipes and the benchmarks."""
 
+import argparse
 import json
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -66,3 +67,10 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 def write(path: Path, table: Iterable[Row]) -> None:
     """Writes rows as JSON lines."""
     write_lines(path, (json.dumps(row, ensure_ascii=False) for row in table))
+
+
+def run_recipe(prepare: Callable[[], Iterable[Row]], description: str | None) -> None:
+    """The command line of a recipe that makes rows: its one argument is where they go."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("output", type=Path)
+    write(parser.parse_args().output, prepare())

@@ -4,12 +4,10 @@ hld itself passes over white space, list marks and the width of punctuation. Wha
 is how a text opens and ends.
 """
 
-import argparse
 import random
 import re
 import zlib
 from collections import Counter
-from pathlib import Path
 
 import corpus
 from corpus import Row
@@ -50,11 +48,5 @@ def prepare() -> list[Row]:
     return kept
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    corpus.write(parser.parse_args().output, prepare())
-
-
 if __name__ == "__main__":
-    main()
+    corpus.run_recipe(prepare, __doc__)

@@ -4,11 +4,9 @@ What gives a label away without being authorship is removed from both classes, a
 `source` to hold out by and a `weight`.
 """
 
-import argparse
 import random
 import re
 from collections import Counter
-from pathlib import Path
 
 import corpus
 from corpus import Row
@@ -93,11 +91,5 @@ def prepare() -> list[Row]:
     return kept
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("output", type=Path)
-    corpus.write(parser.parse_args().output, prepare())
-
-
 if __name__ == "__main__":
-    main()
+    corpus.run_recipe(prepare, __doc__)
