@@ -1,22 +1,25 @@
-# A front end to CMake 4.4 and GCC 16. Each target installs the Debian packages that it lacks.
+# A front end to CMake 4.4 and GCC 16. Each target installs what it lacks, those two included.
 
 BUILD_PACKAGES = libc6-dev pkg-config libicu-dev libjson-c-dev libxxhash-dev \
                  libzstd-dev zlib1g-dev libminizip-dev libexpat1-dev libgumbo-dev libcsv-dev \
                  libmd-dev poppler-utils libmicrohttpd-dev libdnnl-dev \
-                 libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev
+                 libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev \
+                 ca-certificates
 TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sklearn \
                 python3-xxhash zstd chromium chromium-driver python3-selenium \
-                python3-pytest-xdist
+                python3-pytest-xdist binutils
 REFERENCE_PACKAGES = libreoffice-writer libreoffice-calc
 ENGINE_PACKAGES = default-jre-headless git iproute2
 LINT_PACKAGES = clang-format-22 clang-tidy-22 git
-BENCH_PACKAGES = fasttext icu-devtools python3-icu libreoffice-writer python3-fasttext time wrk
+BENCH_PACKAGES = fasttext icu-devtools python3-icu libreoffice-writer python3-fasttext time wrk \
+                 unrtf docx2txt
 
 SANITIZERS ?= address,undefined
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 export PYTHON
+export PATH := $(CURDIR)/build/toolchain/bin:$(PATH)
 export PYTHONDONTWRITEBYTECODE = 1
 
 NEED = @scripts/need-packages
@@ -27,16 +30,18 @@ WITH_PACKAGE = PYTHONPATH=$(CURDIR)/build/python:$(CURDIR)/recipes
 RECIPE = build/recipe
 TEACHERS = build/teachers/bin/python
 ENGINES = scripts/with-engines
+PEERS = build/peers/bin/python
 
 # $(call cmake_build,FOLDER,OPTIONS)
 cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
               -DCMAKE_TARGET_MESSAGES=OFF && \
               cmake --build $(1) --parallel $(JOBS) -- --no-print-directory --quiet
 
-.PHONY: all demo install test test-all sanitize lint format bench reproduce reproduce-mhfd model deep-model chinese-model teachers engines clean
+.PHONY: all demo install test test-all test-clean-root test-arm cross-test sanitize lint format bench \
+        reproduce reproduce-mhfd model deep-model chinese-model toolchain teachers engines peers clean
 .NOTPARALLEL:
 
-all:
+all: toolchain
 	$(NEED) $(BUILD_PACKAGES)
 	@$(call cmake_build,build)
 
@@ -47,7 +52,7 @@ install: all
 	cmake --install build --prefix $(PREFIX)
 
 # Where spaCy's model cannot be fetched, the tests that need it say that they are skipped.
-test:
+test: toolchain
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(call cmake_build,build,-DHLD_TESTS=ON -DHLD_PYTHON=ON)
 	-@scripts/need-spacy-model build/teachers
@@ -57,7 +62,7 @@ test:
 	$(WITH_PACKAGE) build/python-tests/bin/python $(PYTEST) tests/python
 
 # The same tests with warnings as errors, under AddressSanitizer and UndefinedBehaviorSanitizer.
-sanitize:
+sanitize: toolchain
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(call cmake_build,build/sanitize,-DHLD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
 	    -DHLD_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=RelWithDebInfo)
@@ -75,8 +80,27 @@ test-all: test teachers engines
 	$(WITH_PACKAGE) $(ENGINES) $(PYTEST) tests/engines
 	build/engines/bin/python $(PYTEST) tests/packaging
 
+# The README's two commands, on the last commit, in a new Debian root. ROOT=FOLDER keeps the root.
+test-clean-root:
+	scripts/in-root "$(ROOT)" make JOBS=$(JOBS) demo test
+
+# The last commit on 64-bit Arm, under qemu. Its root is kept, so a second run builds only what changed.
+test-arm:
+	scripts/in-root "$(or $(ROOT),/var/cache/hld-arm-root)" make JOBS=$(JOBS) cross-test
+
+# For test-arm's root alone, since Debian's oneDNN and XGBoost install for one architecture at a time.
+ARM_LIBRARIES = $(filter %-dev,$(BUILD_PACKAGES)) libcmocka-dev pkgconf
+cross-test: toolchain
+	dpkg --add-architecture arm64
+	$(NEED) $(filter-out libdnnl-dev libxgboost-dev libmsgpack-dev,$(BUILD_PACKAGES)) libsimde-dev \
+	    $(addsuffix :arm64,$(ARM_LIBRARIES) libgomp1) gcc-16-aarch64-linux-gnu qemu-user
+	@$(call cmake_build,build/x86,)
+	@$(call cmake_build,build/arm,--toolchain cmake/arm64.cmake -DHLD_TESTS=ON)
+	scripts/same-scores build/x86/hld "qemu-aarch64 build/arm/hld"
+	ctest --test-dir build/arm --output-on-failure --parallel $(JOBS)
+
 # clang-tidy borrows GCC's omp.h, since Clang's own would replace other packages.
-lint:
+lint: toolchain
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
 	@scripts/need-venv build/linters scripts/linters.txt
 	@cmake -S . -B build/lint -DHLD_TESTS=ON -DHLD_PYTHON=ON --log-level=WARNING
@@ -95,14 +119,16 @@ format:
 
 # The figures in the docs. `make bench BENCH=speed` runs one script of bench/.
 BENCH ?= speed detectrl ablation unseen robustness passages documents server binding
-bench: $(RECIPE)/train.jsonl $(if $(filter syntax deep_speed hld_% mhfd_%,$(BENCH)),teachers) \
+bench: toolchain $(RECIPE)/train.jsonl $(if $(filter features,$(BENCH)),peers) \
+       $(if $(filter features syntax deep_speed hld_% mhfd_%,$(BENCH)),teachers) \
        $(if $(filter chinese,$(BENCH)),$(RECIPE)/zh.jsonl) \
        $(if $(filter engines,$(BENCH)),engines)
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES)
 	@$(call cmake_build,build,-DHLD_TESTS=ON -DHLD_PYTHON=ON)
 	@for name in $(BENCH); do \
 	    case $$name in \
-	    syntax | deep_speed | hld_* | mhfd_*) run="$(TEACHERS)" ;; engines) run="$(ENGINES)" ;; *) run="$(PYTHON)" ;; \
+	    syntax | deep_speed | hld_* | mhfd_*) run="$(TEACHERS)" ;; \
+	    engines) run="$(ENGINES)" ;; features) run="$(PEERS)" ;; *) run="$(PYTHON)" ;; \
 	    esac; \
 	    $(WITH_PACKAGE) $$run bench/$$name.py || exit 1; \
 	done
@@ -133,6 +159,9 @@ chinese-model: all $(RECIPE)/zh.jsonl $(RECIPE)/zh.conllu $(RECIPE)/zh.vec
 	build/hld train --name zh-fast --language zh --tagger $(RECIPE)/zh.conllu \
 	    --vectors $(RECIPE)/zh.vec --weight-field weight --output models/zh-fast.hld $(RECIPE)/zh.jsonl
 
+toolchain:
+	@scripts/need-toolchain build/toolchain
+
 teachers: all
 	@scripts/need-venv build/teachers recipes/teachers.txt
 	@scripts/need-spacy-model build/teachers
@@ -141,6 +170,9 @@ teachers: all
 engines:
 	$(NEED) $(ENGINE_PACKAGES)
 	@scripts/need-venv build/engines tests/engines/requirements.txt
+
+peers:
+	@scripts/need-venv build/peers bench/peers.txt
 
 $(RECIPE)/train.jsonl: recipes/prepare_training.py
 	$(NEED) python3 zstd
