@@ -27,3 +27,5 @@ target_include_directories(emulated_avx512 PRIVATE kernels/emulation ${PROJECT_S
 # SIMDe leaves its signed bytes to wrap, as the instructions do.
 target_compile_options(emulated_avx512 PRIVATE -Wno-psabi -fwrapv)
 target_link_libraries(test_kernels PRIVATE emulated_avx512)
+
+add_subdirectory(fuzz)

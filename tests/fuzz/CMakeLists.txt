@@ -1,0 +1,28 @@
+# Each fuzz_NAME.c is a target. scripts/fuzz builds it around libFuzzer; any other build makes it a
+# test that replays findings/NAME.
+add_library(fuzz_support OBJECT fuzz.c)
+target_include_directories(fuzz_support PUBLIC ..)
+target_compile_definitions(fuzz_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(fuzz_support PUBLIC objects)
+foreach(driver libfuzzer replay)
+    add_library(${driver}_driver OBJECT ${driver}.c)
+    target_link_libraries(${driver}_driver PRIVATE fuzz_support)
+endforeach()
+
+file(GLOB fuzz_sources CONFIGURE_DEPENDS fuzz_*.c)
+foreach(source IN LISTS fuzz_sources)
+    get_filename_component(target ${source} NAME_WE)
+    string(REGEX REPLACE "^fuzz_" "" name ${target})
+    add_executable(${target} ${source})
+    target_link_libraries(${target} PRIVATE fuzz_support objects)
+    # Where the library looks for the shipped models and libhld-pretrained.
+    set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    if(HLD_SANITIZE MATCHES fuzzer)
+        target_link_libraries(${target} PRIVATE libfuzzer_driver)
+        target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+    else()
+        target_link_libraries(${target} PRIVATE replay_driver)
+        file(GLOB findings CONFIGURE_DEPENDS findings/${name}/*)
+        add_test(NAME ${target} COMMAND ${target} ${findings})
+    endif()
+endforeach()

@@ -1,0 +1,57 @@
+#define _GNU_SOURCE /* nftw */
+#include "fuzz/fuzz.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char scratch_folder[] = P_tmpdir "/hld-fuzz-XXXXXX";
+
+void fail_requirement(const char *condition, const char *file, int line)
+{
+    fprintf(stderr, "%s:%d: %s does not hold\n", file, line, condition);
+    abort();
+}
+
+hld_options *options_of(const char *const *settings)
+{
+    hld_options *options;
+    require(hld_options_new(&options, nullptr) == HLD_OK);
+    for (; *settings; settings += 2)
+        require(hld_options_set(options, settings[0], settings[1], nullptr) == HLD_OK);
+    return options;
+}
+
+void write_file(const char *path, slice bytes)
+{
+    char folder[PATH_MAX];
+    for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/')) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(end - path), path);
+        mkdir(folder, 0700);
+    }
+    /* A file system may write out at once a file that was cut to nothing and filled again. */
+    unlink(path);
+    FILE *file = fopen(path, "wb");
+    require(file);
+    require(bytes.n == 0 || fwrite(bytes.at, bytes.n, 1, file) == 1);
+    require(fclose(file) == 0);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): nftw sets the type. */
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
+{
+    return remove(path);
+}
+
+static void remove_scratch_folder(void)
+{
+    nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+void enter_scratch_folder(void)
+{
+    require(mkdtemp(scratch_folder) && chdir(scratch_folder) == 0);
+    require(atexit(remove_scratch_folder) == 0);
+}

@@ -1,0 +1,36 @@
+/* Any bytes through the shipped English and Chinese models, with evidence and without. */
+#include "fuzz/results.h"
+
+static hld_model *models;
+static hld_scorer *plain, *explaining;
+
+static void prepare(void)
+{
+    hld_options *options = options_of((const char *[]){"explain", "true", nullptr});
+    require(hld_model_open(nullptr, nullptr, &models, nullptr) == HLD_OK);
+    require(hld_scorer_new(models, nullptr, &plain, nullptr) == HLD_OK);
+    require(hld_scorer_new(models, options, &explaining, nullptr) == HLD_OK);
+    hld_options_free(options);
+}
+
+static void check(slice text)
+{
+    const hld_result *result, *explained;
+    hld_status status = hld_score(plain, text.at, text.n, &result, nullptr);
+    require(status == HLD_OK || status == HLD_ERR_INPUT);
+    if (status != HLD_OK)
+        return;
+    require(hld_score(explaining, text.at, text.n, &explained, nullptr) == HLD_OK);
+    require_sound_result(explained, text);
+    require(result->score == explained->score && result->verdict == explained->verdict);
+    for (size_t level = 0; explained->n_tokens > 0 && level < explained->n_levels; level++)
+        require_sum(explained->levels[level], explained->evidence + level * explained->n_tokens,
+                    explained->n_tokens);
+}
+
+void fuzz(slice input)
+{
+    if (!models)
+        prepare();
+    check(input);
+}
