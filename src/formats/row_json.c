@@ -1,6 +1,5 @@
 #include "formats/row_json.h"
 
-#include <json-c/json.h>
 #include <string.h>
 
 /* With its quotes; 0 if it is not closed or has a control code that is not escaped. */
@@ -54,11 +53,11 @@ static bool copy_members(buffer *out, slice object, const char *without)
 
 bool open_row_json(buffer *out, const document *doc, const char *without)
 {
-    if (!json_object_is_type(doc->row, json_type_object))
+    if (!doc->row || !row_is_object(doc->row))
         return false;
     buffer_putc(out, '{');
-    if (!copy_members(out, doc->source, without)) {
-        const char *json = json_object_to_json_string_ext(doc->row, JSON_C_TO_STRING_NOSLASHESCAPE);
+    if (!copy_members(out, row_source(doc->row), without)) {
+        const char *json = row_as_json(doc->row);
         out->failed |= !json || !copy_members(out, slice_of(json), without);
     }
     return true;
