@@ -14,9 +14,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from cli.test_model_file import build, read_sections
 
 import kept_models
+from cli.test_model_file import build, read_sections
 from support import made_up_rows, run, write_rows
 
 FORMAT = 1
