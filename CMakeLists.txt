@@ -70,7 +70,9 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/lib/hld-mode
 include(cmake/pretrained.cmake)
 
 # Linked twice, since libhld lies elsewhere in the build tree than once installed.
-add_library(command OBJECT cli/main.c cli/commands.c cli/console.c cli/serve.c)
+file(GLOB command_sources CONFIGURE_DEPENDS cli/*.c)
+add_library(command OBJECT ${command_sources})
+embed_files(command ${PROJECT_SOURCE_DIR}/cli/man_page.roff)
 target_link_libraries(command PUBLIC library ${CMAKE_DL_LIBS})
 add_executable(hld)
 add_executable(installed_hld)
@@ -89,6 +91,14 @@ install(FILES include/hld.h TYPE INCLUDE)
 install(FILES ${PROJECT_BINARY_DIR}/hld.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(DIRECTORY models/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/hld-models)
 install(FILES LICENSE TYPE DOC)
+
+# The command writes its own man page, and the shells ask it what to complete.
+add_custom_command(OUTPUT hld.1 COMMAND hld --man > hld.1 DEPENDS hld)
+add_custom_target(man_page ALL DEPENDS hld.1)
+install(FILES ${PROJECT_BINARY_DIR}/hld.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES cli/shells/hld.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME hld)
+install(FILES cli/shells/hld.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _hld)
+install(FILES cli/shells/hld.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
 
 pkg_check_modules(HTTP IMPORTED_TARGET libmicrohttpd)
 if(HTTP_FOUND)

@@ -7,7 +7,7 @@ BUILD_PACKAGES = libc6-dev pkg-config libicu-dev libjson-c-dev libxxhash-dev \
                  ca-certificates
 TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sklearn \
                 python3-xxhash zstd chromium chromium-driver python3-selenium \
-                python3-pytest-xdist binutils
+                python3-pytest-xdist python3-msgpack binutils mandoc zsh fish
 REFERENCE_PACKAGES = libreoffice-writer libreoffice-calc
 ENGINE_PACKAGES = default-jre-headless git iproute2
 LINT_PACKAGES = clang-format-22 clang-tidy-22 git
@@ -37,8 +37,8 @@ cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=
               -DCMAKE_TARGET_MESSAGES=OFF && \
               cmake --build $(1) --parallel $(JOBS) -- --no-print-directory --quiet
 
-.PHONY: all demo install test test-all test-clean-root test-arm cross-test sanitize lint format bench \
-        reproduce reproduce-mhfd model deep-model chinese-model toolchain teachers engines peers clean
+.PHONY: all demo install test test-all test-clean-root test-arm cross-test sanitize fuzz lint format \
+        bench reproduce reproduce-mhfd model deep-model chinese-model toolchain teachers engines peers clean
 .NOTPARALLEL:
 
 all: toolchain
@@ -70,6 +70,10 @@ sanitize: toolchain
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)
 	HLD=build/sanitize/hld $(PYTHON) $(PYTEST) $(IN_PARALLEL) tests/cli \
 	    tests/server/test_api.py tests/server/test_guards.py
+
+# Each libFuzzer target for five minutes. `make fuzz FUZZ="-t 60 model"` runs one for a minute.
+fuzz: all
+	@JOBS=$(JOBS) scripts/fuzz $(FUZZ)
 
 # Also the tests against real outside programs, which install several gigabytes.
 test-all: test teachers engines

@@ -1,8 +1,6 @@
-/* The subcommands and their flags. Help and parsing both read these tables. */
+/* The subcommands and their flags. Parsing, help, the man page and completion all read these. */
 #ifndef HLD_CLI_COMMANDS_H
 #define HLD_CLI_COMMANDS_H
-
-#include <stdio.h>
 
 #include "hld.h"
 
@@ -15,8 +13,11 @@ enum {
     CALIBRATE = 32,
     EXTRACT = 64,
     SERVE = 128,
-    PULL = 256
+    PULL = 256,
+    READING = DETECT | TRAIN | EVAL | ANNOTATE | CALIBRATE | EXTRACT
 };
+
+#define DEEP_MODEL "en-deep"
 
 typedef struct {
     const char *name;
@@ -31,16 +32,18 @@ typedef struct {
 /* Most flags are passed to hld_options_set under the same name. */
 typedef struct {
     const char *name;
-    const char *value; /* What to call its value in the help; null for a switch. */
+    /* Null for a switch. Otherwise what it takes, with bars between the alternatives: a word in
+     * lower case stands for itself, and one in capitals for something of that kind. */
+    const char *value;
     unsigned commands;
     const char *help;
 } flag;
 
-/* Each returns null if there is none. */
-const command *find_command(const char *name);
-const flag *find_flag(const command *c, const char *name, size_t length);
+extern const command commands[]; /* Ends with one that has no name. */
 
-/* With null, the list of commands. */
-void print_help(FILE *to, const command *c);
+/* Each returns null if there is none. A command's first flag is the one after null. */
+const command *find_command(const char *name);
+const flag *next_flag(const command *c, const flag *after);
+const flag *find_flag(const command *c, const char *name, size_t length);
 
 #endif

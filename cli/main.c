@@ -8,16 +8,17 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "complete.h"
 #include "console.h"
+#include "help.h"
 #include "serve.h"
 
 enum {
     EXIT_UNREAD = 1,
     EXIT_USAGE = 2,
+    EXIT_FILES_TOO = 3, /* From --complete: the shell should offer the names of files as well. */
     EXIT_PIPE_CLOSED = 128 + SIGPIPE /* As a shell reports it where the signal is not ignored. */
 };
-
-#define DEEP_MODEL "en-deep"
 
 typedef struct {
     const command *command;
@@ -45,7 +46,7 @@ static bool pass_to_server(server_arguments *arguments, const char *name, const 
     if (strcmp(name, "deep") != 0)
         return add_server_argument(arguments, name, value);
     return add_server_argument(arguments, "model", DEEP_MODEL) &&
-           add_server_argument(arguments, "model", "en-fast,zh-fast");
+           add_server_argument(arguments, "model", HLD_DEFAULT_MODELS);
 }
 
 static hld_status take_flag(call *c, const char *name, const char *value, hld_error *err)
@@ -235,6 +236,12 @@ static int dispatch(char **arguments, hld_error *err)
     const char *first = arguments[0];
     if (strcmp(first, "--version") == 0)
         return printf("hld %s\n", hld_version()) < 0;
+    if (strcmp(first, "--complete") == 0)
+        return print_completions(arguments + 1) ? EXIT_FILES_TOO : EXIT_SUCCESS;
+    if (strcmp(first, "--man") == 0) {
+        print_man_page();
+        return fflush(stdout) != 0;
+    }
     if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0) {
         print_help(stdout, arguments[1] ? find_command(arguments[1]) : nullptr);
         return EXIT_SUCCESS;

@@ -75,9 +75,14 @@ HLD_API hld_status hld_options_set(hld_options *options, const char *name, const
 
 typedef struct hld_model hld_model; /* Read-only once open; share it freely. */
 
+/* The shipped models that are opened when none is named: English first, then the other languages.
+ */
+#define HLD_DEFAULT_MODEL "en-fast"
+#define HLD_DEFAULT_MODELS HLD_DEFAULT_MODEL ",zh-fast"
+
 /* Opens a shipped model by name ("en-fast", "zh-fast" or "en-deep") or a model file by path.
  * Several, with commas between, each take the texts in their own language; NULL means
- * "en-fast,zh-fast". The file is mapped: replace it by renaming, never by writing into it. A model
+ * HLD_DEFAULT_MODELS. The file is mapped: replace it by renaming, never by writing into it. A model
  * with pretrained parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size",
  * and a deep one "cascade". It never uses the network. */
 HLD_API hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
@@ -278,8 +283,8 @@ typedef struct {
 
 typedef struct hld_batch hld_batch; /* A scorer for each of its threads; one caller at a time. */
 
-/* Reads the options "fpr" and "threads". The model must outlive the batch. Threads run only during
- * hld_batch_score, so a process may fork between calls. */
+/* Reads the options "fpr", "threads" and "ignore-text". The model must outlive the batch. Threads
+ * run only during hld_batch_score, so a process may fork between calls. */
 HLD_API hld_status hld_batch_new(const hld_model *model, const hld_options *options,
                                  hld_batch **out, hld_error *err);
 HLD_API void hld_batch_free(hld_batch *batch);

@@ -1,34 +1,14 @@
 """The installed library, from outside the checkout, and the README's examples."""
 
+import json
 import os
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
-import pytest
+from terminal import shell
 
 from support import ESSAY, HLD, ROOT, detect, made_up_rows, write_rows
-
-
-def shell(command, **environment):
-    done = subprocess.run(
-        ["bash", "-euo", "pipefail", "-c", command],
-        env=os.environ | environment,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    """Moved after installing, since nothing may depend on where it was put."""
-    folder = tmp_path_factory.mktemp("installed")
-    shell('cmake --install "$BUILD" --prefix "$TO"', BUILD=str(HLD.parent), TO=str(folder / "a"))
-    return (folder / "a").rename(folder / "b")
 
 
 def test_the_installed_command_finds_its_own_model(prefix):
@@ -43,17 +23,28 @@ def test_no_library_is_loaded_from_the_current_folder(prefix):
         assert "hld pull no/thing" in shell(f"{command} annotate --syntax=no/thing 2>&1 <<<A || :")
 
 
-def test_a_c_program_builds_through_pkg_config(prefix):
+def build_and_run(prefix, source, argument):
     (library,) = prefix.rglob("libhld.so")
-    output = shell(
-        f"cc -std=c11 -Wall -Werror {ROOT}/examples/score.c $(pkg-config --cflags --libs hld) &&"
-        './a.out "$TEXT"',
+    return shell(
+        f"cc -std=c11 -Wall -Werror {source} $(pkg-config --cflags --libs hld) &&"
+        './a.out "$ARGUMENT"',
         PKG_CONFIG_PATH=str(library.parent / "pkgconfig"),
         LD_LIBRARY_PATH=str(library.parent),
-        TEXT=ESSAY,
+        ARGUMENT=argument,
     )
+
+
+def test_a_c_program_builds_through_pkg_config(prefix):
+    output = build_and_run(prefix, ROOT / "examples/score.c", ESSAY)
     (expected,) = detect(stdin=ESSAY)
     assert (output.split()[0], float(output.split()[1])) == (expected["verdict"], expected["score"])
+
+
+def test_the_c_references_example_runs(prefix):
+    (source,) = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
+    Path("job.c").write_text(source)
+    essay = str(ROOT / "examples/essay.txt")
+    assert [json.loads(build_and_run(prefix, "job.c", essay))] == detect(essay)
 
 
 def test_the_library_exports_its_header_and_nothing_else(prefix):
@@ -61,6 +52,12 @@ def test_the_library_exports_its_header_and_nothing_else(prefix):
     exported = set(shell(f"nm -D --defined-only --format=just-symbols {library}").split())
     header = (prefix / "include" / "hld.h").read_text()
     assert exported == set(re.findall(r"^HLD_API .*?(\w+)\(", header, re.MULTILINE))
+
+
+def test_the_readme_shows_what_the_command_prints(prefix):
+    readme = (ROOT / "README.md").read_text()
+    ((command, output),) = re.findall(r"```console\n\$ (.*?)\n(.*?)```", readme, re.DOTALL)
+    assert shell(f"cd {ROOT} && {prefix}/bin/{command}") == output
 
 
 def test_the_readme_examples_run(prefix):
