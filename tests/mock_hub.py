@@ -110,16 +110,16 @@ class Hub:
     def serve(self, request):
         url = urlsplit(request.path)
         path = unquote(url.path)
-        revision = path.removeprefix(f"/api/models/{NAME}/revision/")
+        revision = url.path.removeprefix(f"/api/models/{NAME}/revision/")
         file = path.removeprefix(f"/{NAME}/resolve/{self.commit}/")
         if path.startswith("/cdn/"):
             content = self.files[path.removeprefix("/cdn/")]
             start = int(request.headers.get("Range", "bytes=0-")[6:-1])
             span = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"}
             request.answer(206 if start else 200, content[start:], span if start else {})
-        elif revision in ("main", "v1", self.commit):
+        elif revision in ("main", "v1", "refs%2Fpr%2F1", self.commit):
             request.answer(200, {"id": NAME, "sha": self.commit})
-        elif revision != path:
+        elif revision != url.path:
             request.answer(404, headers={"X-Error-Code": "RevisionNotFound"})
         elif path == f"/api/models/{NAME}/tree/{self.commit}":
             self.serve_page(request, path, int(parse_qs(url.query).get("cursor", [0])[0]))

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import socket
 import subprocess
 import threading
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from mock_hub import NAME, NEEDED, WEIGHTS, digest, entry
-from support import HLD, run
+from support import HLD, ROOT, run
 
 
 def pull(*names, status=0, **env):
@@ -34,6 +35,10 @@ def assert_nothing_half_written(hub):
     assert all(name == digest(blob) for name, blob in contents(model / "blobs").items())
     assert not (model / "refs" / "main").exists()
     assert not (hub.snapshot / "model.safetensors").is_symlink()
+
+
+def answer_in_turn(hub, part, answers):
+    hub.faults[part] = lambda request: request.answer(*answers.pop(0)) if answers else False
 
 
 def test_fetches_only_what_hld_reads_into_the_hubs_layout(hub):
@@ -74,6 +79,11 @@ def test_revisions(hub):
     assert pull(f"{NAME}@{hub.commit}", f"{NAME}@v1").out == f"{hub.snapshot}\n" * 2
     assert contents(hub.snapshot.parent.parent / "refs") == {"v1": hub.commit.encode()}
     assert "no such branch" in pull(f"{NAME}@v2", status=1).err
+
+
+def test_a_pull_request_is_a_revision(hub):
+    assert pull(f"{NAME}@refs/pr/1").out == f"{hub.snapshot}\n"
+    assert contents(hub.snapshot.parent.parent / "refs") == {"refs/pr/1": hub.commit.encode()}
 
 
 def test_the_variables_that_place_the_cache(hub, tmp_path):
@@ -134,6 +144,7 @@ def test_goes_through_a_proxy(hub):
     ("name", "env", "words"),
     [
         ("../up", {}, "not a hub name"),
+        (f"{NAME}@refs/../../up", {}, "not a hub name"),
         ("a/b?c", {}, "not a hub name"),
         (NAME, {"HF_TOKEN": "hf_secret\r\nHost: x"}, "HF_TOKEN"),
         (NAME, {"HF_ENDPOINT": "file:///"}, "HF_ENDPOINT"),
@@ -184,6 +195,12 @@ def test_names_in_the_listing_never_reach_the_disk(hub, tmp_path):
         ("/cdn/", (302, b"", {"Location": "/cdn/again"}), "redirects"),
         ("/cdn/", (304,), "HTTP 304"),
         ("/cdn/", (503,), "HTTP 503; try again"),
+        ("/cdn/", (429,), "HF_TOKEN for a higher limit"),
+        (
+            "/revision/",
+            (401, b"", {"X-Error-Message": "Invalid \x1b[2Jcredentials"}),
+            "401: Invalid",
+        ),
         ("/resolve/", (403, b"", {"X-Error-Code": "GatedRepo"}), "accept its terms"),
         ("/revision/", (200, b"<html>Sign in to the network</html>"), "HF_ENDPOINT"),
         ("/revision/", (200, {"sha": "../" * 13 + "x"}), "HF_ENDPOINT"),
@@ -195,7 +212,8 @@ def test_names_in_the_listing_never_reach_the_disk(hub, tmp_path):
 )
 def test_a_wrong_answer_is_an_error_and_leaves_nothing_half_written(hub, part, answer, words):
     hub.faults[part] = lambda request: request.answer(*answer)
-    assert words in pull(status=1).err
+    message = pull(status=1).err
+    assert (words in message, "\x1b" in message) == (True, False)
     assert_nothing_half_written(hub)
 
 
@@ -217,10 +235,43 @@ def test_a_hub_that_cannot_be_reached(hub):
 @pytest.mark.parametrize("honours_ranges", [True, False])
 def test_a_broken_transfer_is_resumed(hub, honours_ranges):
     answers = [(429,), (200, WEIGHTS, {}, 100_000)] + [(200, WEIGHTS)] * (not honours_ranges)
-    hub.faults["/cdn/"] = lambda request: request.answer(*answers.pop(0)) if answers else False
+    answer_in_turn(hub, "/cdn/", answers)
     pull()
     assert contents(hub.snapshot) == NEEDED
-    assert hub.requests[-1][2]["Range"] == "bytes=100000-"
+    ranges = [headers["Range"] for to, _, headers in hub.requests if to is hub.cdn]
+    assert ranges == [None, None, "bytes=100000-"]
+
+
+def test_a_file_that_breaks_off_at_its_end_is_whole(hub):
+    answer_in_turn(hub, "/cdn/", [(200, WEIGHTS, {"Content-Length": len(WEIGHTS) + 1}), (416,)])
+    pull()
+    assert contents(hub.snapshot) == NEEDED
+
+
+def test_a_broken_listing_is_asked_for_anew(hub):
+    answer_in_turn(hub, "/revision/", [(408,), (200, {"downloads": 12345}, {}, 15)])
+    pull()
+    assert [headers["Range"] for _, _, headers in hub.requests[:3]] == [None] * 3
+
+
+def test_a_cdn_that_cannot_be_reached_is_tried_again(hub):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        target = {"Location": f"http://127.0.0.1:{deaf.getsockname()[1]}/"}
+        answer_in_turn(hub, "/model.safetensors", [(302, b"", target)])
+        pull()
+    assert contents(hub.snapshot) == NEEDED
+
+
+@pytest.mark.parametrize(
+    ("headers", "seconds"), [({"RateLimit": '"api";r=0;t=200'}, 201), ({"Retry-After": 90}, 90)]
+)
+def test_it_waits_for_as_long_as_the_hub_asks(hub, headers, seconds):
+    answer_in_turn(hub, "/revision/", [(429, b"", headers)])
+    with start_pull() as waiting:
+        told = waiting.stderr.readline()
+        waiting.kill()
+    assert f"waiting {seconds} s" in told
 
 
 def test_a_silent_hub_is_asked_again_after_the_timeout(hub):
@@ -272,3 +323,11 @@ def test_pulls_at_once_fetch_each_file_once(hub):
     assert [process.communicate()[0] for process in pulls] == [f"{hub.snapshot}\n"] * 4
     assert contents(hub.snapshot) == NEEDED
     assert hub.fetched() == sorted(NEEDED)
+
+
+def test_the_first_use_of_the_deep_model_takes_up_a_pull_that_was_cut_short(hub):
+    refusal = run("detect", "--model", ROOT / "models" / "en-deep.hld", status=2).err
+    name, commit = re.search(r"hld pull (\S+)@(\w+)", refusal).groups()
+    (hub.cache / f"models--{name.replace('/', '--')}" / "snapshots" / commit).mkdir(parents=True)
+    run("detect", "--deep", status=2)  # This hub lacks it.
+    assert name in hub.requests[0][1]

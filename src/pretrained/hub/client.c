@@ -6,7 +6,6 @@
 #include <string.h>
 #include <time.h>
 
-#include "base/error.h"
 #include "base/numbers.h"
 #include "pretrained/hub/layout.h"
 #include "pretrained/hub/part_file.h"
@@ -16,23 +15,24 @@
 #define MAX_TIMEOUT_SECONDS 86400
 #define MAX_REDIRECTS 10L
 #define MAX_FRUITLESS_TRIES 3
-#define MAX_PAUSE_SECONDS 60
+#define MAX_PAUSE_SECONDS 301 /* The hub counts requests over five minutes. */
 #define FIRST_PAUSE_MILLISECONDS 250u
 #define TICK_MILLISECONDS 50u
 
 struct hub_client {
     CURL *curl;
     slice endpoint;
-    long timeouts[2]; /* In seconds, by `is_file`. */
+    long answer_timeout, file_timeout; /* In seconds. */
     bool has_token;
-    tick_function tick;
-    void *context;
+    hub_listener listener;
     char cause[CURL_ERROR_SIZE];
 };
 
 typedef struct {
     hub_client *client;
-    const hub_request *request;
+    const hub_download *file; /* Or else: */
+    buffer *answer;
+    size_t most_bytes;
     uint64_t received; /* Over all tries. */
     uint64_t seen;     /* In this try. */
     hld_status status; /* Of the callbacks. */
@@ -129,6 +129,14 @@ static long response_code(const hub_client *client)
     return code;
 }
 
+static hld_status keep(const transfer *t, slice bytes)
+{
+    buffer_add(t->answer, bytes.at, bytes.n);
+    if (t->answer->failed)
+        return fail_memory(t->err);
+    return t->answer->n <= t->most_bytes ? HLD_OK : fail_strange_answer(t->err);
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): libcurl sets the type. */
 static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
 {
@@ -140,7 +148,7 @@ static size_t on_bytes(char *bytes, size_t size, size_t count, void *context)
         slice_cut(&fresh, repeated);
     }
     t->received += fresh.n;
-    t->status = t->request->receive(t->request->context, fresh, t->err);
+    t->status = t->file ? t->file->receive(t->file->context, fresh, t->err) : keep(t, fresh);
     return t->status == HLD_OK ? size * count : 0;
 }
 
@@ -148,7 +156,7 @@ static int on_progress(void *context, curl_off_t, curl_off_t, curl_off_t, curl_o
 {
     transfer *t = context;
     if (t->status == HLD_OK)
-        t->status = t->client->tick(t->client->context, t->err);
+        t->status = t->client->listener.tick(t->client->listener.context, t->err);
     return t->status != HLD_OK;
 }
 
@@ -168,17 +176,17 @@ static hld_status configure(hub_client *client, hld_error *err)
     const char *authorities = first_set("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE");
     if (authorities)
         curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
-    TRY(read_timeout(&client->timeouts[false], "HF_HUB_ETAG_TIMEOUT", err));
-    TRY(read_timeout(&client->timeouts[true], "HF_HUB_DOWNLOAD_TIMEOUT", err));
+    TRY(read_timeout(&client->answer_timeout, "HF_HUB_ETAG_TIMEOUT", err));
+    TRY(read_timeout(&client->file_timeout, "HF_HUB_DOWNLOAD_TIMEOUT", err));
     TRY(set_endpoint(client, err));
     return set_token(client, err);
 }
 
-hld_status hub_client_open(hub_client **out, tick_function tick, void *context, hld_error *err)
+hld_status hub_client_open(hub_client **out, hub_listener listener, hld_error *err)
 {
     hub_client *client = malloc(sizeof *client);
     if (client)
-        *client = (hub_client){.curl = curl_easy_init(), .tick = tick, .context = context};
+        *client = (hub_client){.curl = curl_easy_init(), .listener = listener};
     hld_status status = client && client->curl ? configure(client, err) : fail_memory(err);
     if (status != HLD_OK)
         hub_client_close(client);
@@ -196,7 +204,7 @@ void hub_client_close(hub_client *client)
 hld_status hub_pause(hub_client *client, unsigned milliseconds, hld_error *err)
 {
     for (unsigned waited = 0; waited < milliseconds; waited += TICK_MILLISECONDS) {
-        TRY(client->tick(client->context, err));
+        TRY(client->listener.tick(client->listener.context, err));
         nanosleep(&(struct timespec){.tv_nsec = TICK_MILLISECONDS * 1000000L}, nullptr);
     }
     return HLD_OK;
@@ -211,27 +219,35 @@ static slice last_header(hub_client *client, const char *name)
 
 static hld_status explain_refusal(hub_client *client, hld_error *err)
 {
+    static const char *const reasons[][2] = {
+        {"RevisionNotFound", "the model has no such branch, tag or commit"},
+        {"GatedRepo", "the model is gated; accept its terms on the hub, and set HF_TOKEN"}};
+    for (size_t i = 0; i < COUNT_OF(reasons); i++)
+        if (slice_is(last_header(client, "X-Error-Code"), reasons[i][0]))
+            return fail(err, HLD_ERR_INPUT, "%s", reasons[i][1]);
     long code = response_code(client);
-    slice reason = last_header(client, "X-Error-Code");
-    if (slice_is(reason, "RevisionNotFound"))
-        return fail(err, HLD_ERR_INPUT, "the model has no such branch, tag or commit");
-    if (slice_is(reason, "GatedRepo"))
-        return fail(err, HLD_ERR_INPUT,
-                    "the model is gated; accept its terms on the hub, and set HF_TOKEN");
+    char said[200];
+    slice message = last_header(client, "X-Error-Message");
+    snprintf(said, sizeof said, "HTTP %ld%s%s", code, message.n ? ": " : "", message.at);
     /* The hub does not tell a stranger whether a private model exists. */
     if (code == 401 || code == 403 || code == 404)
         return fail(err, HLD_ERR_INPUT,
-                    "the hub has no such model or will not serve it (HTTP %ld); check the name%s",
-                    code,
+                    "the hub has no such model or will not serve it (%s); check the name%s", said,
                     client->has_token ? " and your token" : ", or set HF_TOKEN for a private one");
-    return fail(err, HLD_ERR_IO, "the hub answered HTTP %ld; try again later", code);
+    return fail(err, HLD_ERR_IO, "the hub answered %s; try again later%s", said,
+                code == 429 && !client->has_token ? ", or set HF_TOKEN for a higher limit" : "");
 }
 
-static bool may_pass(const hub_client *client, CURLcode result)
+static bool may_pass(const transfer *t, CURLcode result)
 {
+    long code = response_code(t->client);
     switch (result) {
     case CURLE_HTTP_RETURNED_ERROR:
-        return response_code(client) == 429 || response_code(client) >= 500;
+        return code == 408 || code == 429 || code >= 500;
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_SSL_CONNECT_ERROR:
+        return t->file != nullptr; /* The hub has just listed it. */
     case CURLE_PARTIAL_FILE:
     case CURLE_OPERATION_TIMEDOUT:
     case CURLE_GOT_NOTHING:
@@ -245,8 +261,30 @@ static bool may_pass(const hub_client *client, CURLcode result)
     }
 }
 
+/* Beside Retry-After, the hub has `RateLimit: "api";r=0;t=55`: requests left, and whole seconds
+ * until there are more. */
+static unsigned seconds_asked(hub_client *client)
+{
+    curl_off_t retry_after = 0;
+    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &retry_after);
+    double left = 1, seconds = 0;
+    for (slice rest = last_header(client, "RateLimit"); rest.n > 0;) {
+        slice value = slice_take(&rest, ';'), name = slice_trim(slice_take(&value, '='));
+        double number;
+        if (parse_number(&number, slice_trim(value))) {
+            left = slice_is(name, "r") ? number : left;
+            seconds = slice_is(name, "t") ? number : seconds;
+        }
+    }
+    seconds = response_code(client) == 429 && left == 0 ? seconds + 1 : (double)retry_after;
+    return (unsigned)MIN(MAX(seconds, 0), MAX_PAUSE_SECONDS);
+}
+
+/* An answer starts anew, since it may differ each time. */
 static CURLcode try_once(transfer *t)
 {
+    if (!t->file)
+        t->received = t->answer->n = 0;
     char range[32];
     snprintf(range, sizeof range, "%" PRIu64 "-", t->received);
     curl_easy_setopt(t->client->curl, CURLOPT_RANGE, t->received > 0 ? range : nullptr);
@@ -262,10 +300,13 @@ static hld_status try_until_done(transfer *t, hld_error *err)
         CURLcode result = try_once(t);
         if (t->status != HLD_OK)
             return t->status;
-        if (result == CURLE_OK && response_code(client) / 100 == 2)
+        /* A file that broke off at its very end has no range left to ask for. */
+        bool advanced = t->file && t->received > before;
+        if ((result == CURLE_OK && response_code(client) / 100 == 2) ||
+            (advanced && t->received == t->file->size))
             return HLD_OK;
-        fruitless = t->received > before && t->request->is_file ? 0 : fruitless + 1;
-        if (!may_pass(client, result) || fruitless == MAX_FRUITLESS_TRIES) {
+        fruitless = advanced ? 0 : fruitless + 1;
+        if (!may_pass(t, result) || fruitless == MAX_FRUITLESS_TRIES) {
             if (result == CURLE_OK || result == CURLE_HTTP_RETURNED_ERROR)
                 return explain_refusal(client, err);
             return fail(err, HLD_ERR_IO,
@@ -273,26 +314,39 @@ static hld_status try_until_done(transfer *t, hld_error *err)
                         "HF_ENDPOINT",
                         *client->cause ? client->cause : curl_easy_strerror(result));
         }
-        curl_off_t asked = 0;
-        curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &asked);
-        unsigned seconds = (unsigned)MIN(MAX(asked, 0), MAX_PAUSE_SECONDS);
+        unsigned seconds = seconds_asked(client);
+        if (seconds > 0)
+            client->listener.told_to_wait(client->listener.context, seconds);
         TRY(hub_pause(client, MAX(1000 * seconds, FIRST_PAUSE_MILLISECONDS << fruitless), err));
     }
 }
 
-hld_status hub_get(hub_client *client, const hub_request *request, hld_error *err)
+static hld_status get(transfer *t, const char *path, long timeout)
 {
-    CURL *curl = client->curl;
-    transfer t = {.client = client, .request = request, .err = err};
+    CURL *curl = t->client->curl;
+    slice endpoint = t->client->endpoint;
     buffer url = {};
-    buffer_printf(&url, "%.*s%s", (int)client->endpoint.n, client->endpoint.at, request->path);
+    buffer_printf(&url, "%.*s%s", (int)endpoint.n, endpoint.at, path);
     bool ready = !url.failed && curl_easy_setopt(curl, CURLOPT_URL, url.at) == CURLE_OK;
     buffer_free(&url);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, client->timeouts[request->is_file]);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, client->timeouts[request->is_file]);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &t);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &t);
-    return ready ? try_until_done(&t, err) : fail_memory(err);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, timeout);
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, timeout);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, t);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, t);
+    return ready ? try_until_done(t, t->err) : fail_memory(t->err);
+}
+
+hld_status hub_ask(buffer *answer, hub_client *client, const char *path, size_t most_bytes,
+                   hld_error *err)
+{
+    transfer t = {.client = client, .answer = answer, .most_bytes = most_bytes, .err = err};
+    return get(&t, path, client->answer_timeout);
+}
+
+hld_status hub_fetch(hub_client *client, const hub_download *file, hld_error *err)
+{
+    transfer t = {.client = client, .file = file, .err = err};
+    return get(&t, file->path, client->file_timeout);
 }
 
 /* Only the query is taken, so a link cannot send the token elsewhere, nor leave a mirror. */

@@ -26,6 +26,15 @@ static bool is_hub_word(slice word)
     return word.n > 0 && word.n <= MAX_HUB_WORD;
 }
 
+/* Such as "main", or "refs/pr/1" for a pull request. */
+static bool is_revision(slice text)
+{
+    bool sound = text.n > 0 && text.n <= MAX_HUB_WORD && text.at[text.n - 1] != '/';
+    while (sound && text.n > 0)
+        sound = is_hub_word(slice_take(&text, '/'));
+    return sound;
+}
+
 bool hub_name_parse(hub_name *out, const char *text)
 {
     slice revision = slice_of(text), id = slice_take(&revision, '@');
@@ -33,7 +42,7 @@ bool hub_name_parse(hub_name *out, const char *text)
     bool has_owner = first.n < id.n;
     if (!strchr(text, '@'))
         revision = slice_of(DEFAULT_REVISION);
-    if (!is_hub_word(first) || (has_owner && !is_hub_word(second)) || !is_hub_word(revision))
+    if (!is_hub_word(first) || (has_owner && !is_hub_word(second)) || !is_revision(revision))
         return false;
     snprintf(out->id, sizeof out->id, "%.*s", (int)id.n, id.at);
     snprintf(out->revision, sizeof out->revision, "%.*s", (int)revision.n, revision.at);

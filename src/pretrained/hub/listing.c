@@ -8,27 +8,13 @@
 #define MAX_PAGES 100
 #define MAX_FILE_BYTES ((size_t)1 << 40)
 
-static hld_status fail_answer(hld_error *err)
-{
-    return fail(err, HLD_ERR_IO,
-                "the answer is not one that the hub gives; check HF_ENDPOINT and any proxy");
-}
-
-static hld_status keep(void *context, slice bytes, hld_error *err)
-{
-    buffer *body = context;
-    buffer_add(body, bytes.at, bytes.n);
-    if (body->failed)
-        return fail_memory(err);
-    return body->n <= MAX_JSON_BYTES ? HLD_OK : fail_answer(err);
-}
-
 /* `*out` is null where the answer is not JSON. */
 static hld_status get_json(json_object **out, hub_client *client, buffer *path, hld_error *err)
 {
     buffer body = {};
-    hub_request request = {.path = buffer_string(path), .receive = keep, .context = &body};
-    hld_status status = path->failed ? fail_memory(err) : hub_get(client, &request, err);
+    hld_status status = path->failed
+                            ? fail_memory(err)
+                            : hub_ask(&body, client, buffer_string(path), MAX_JSON_BYTES, err);
     *out = status == HLD_OK ? json_from(buffer_slice(&body)) : nullptr;
     buffer_free(&body);
     return status;
@@ -47,11 +33,13 @@ static hld_status find_commit(hub_listing *out, hub_client *client, const hub_na
                               buffer *path, hld_error *err)
 {
     json_object *model;
-    buffer_printf(path, "/api/models/%s/revision/%s", name->id, name->revision);
+    buffer_printf(path, "/api/models/%s/revision/", name->id);
+    for (const char *c = name->revision; *c; c++)
+        *c == '/' ? buffer_puts(path, "%2F") : buffer_putc(path, *c);
     TRY(get_json(&model, client, path, err));
     bool found = copy_digest(out->commit, json_member(model, "sha"), COMMIT_DIGITS);
     json_object_put(model);
-    return found ? HLD_OK : fail_answer(err);
+    return found ? HLD_OK : fail_strange_answer(err);
 }
 
 static bool has_file(const hub_listing *listing, const char *name)
@@ -62,13 +50,17 @@ static bool has_file(const hub_listing *listing, const char *name)
     return false;
 }
 
-static void drop_file(hub_listing *listing, const char *name)
+/* Where the listing has it. */
+static void move_to_end(hub_listing *listing, const char *name)
 {
-    size_t n = 0;
-    for (size_t i = 0; i < listing->files.n; i++)
-        if (strcmp(listing->files.at[i].name, name) != 0)
-            listing->files.at[n++] = listing->files.at[i];
-    listing->files.n = n;
+    hub_file *files = listing->files.at;
+    for (size_t i = 0; i + 1 < listing->files.n; i++) {
+        if (strcmp(files[i].name, name) == 0) {
+            hub_file moved = files[i];
+            files[i] = files[i + 1];
+            files[i + 1] = moved;
+        }
+    }
 }
 
 static hld_status add_if_wanted(hub_listing *out, json_object *entry, hld_error *err)
@@ -100,7 +92,7 @@ static hld_status find_files(hub_listing *out, hub_client *client, const hub_nam
                       query.at);
         TRY(get_json(&entries, client, path, err));
         hld_status status =
-            json_object_is_type(entries, json_type_array) ? HLD_OK : fail_answer(err);
+            json_object_is_type(entries, json_type_array) ? HLD_OK : fail_strange_answer(err);
         for (size_t i = 0; status == HLD_OK && i < json_length(entries); i++)
             status = add_if_wanted(out, json_item(entries, i), err);
         json_object_put(entries);
@@ -118,11 +110,15 @@ hld_status hub_list(hub_listing *out, hub_client *client, const hub_name *name, 
         status = find_files(out, client, name, &path, err);
     buffer_free(&path);
     TRY(status);
-    if (has_file(out, "model.safetensors")) /* The other has the same weights. */
-        drop_file(out, "pytorch_model.bin");
-    else if (!has_file(out, "pytorch_model.bin") && !has_file(out, "config.cfg"))
+    bool has_weights = has_file(out, "model.safetensors"),
+         has_pickle = has_file(out, "pytorch_model.bin");
+    if (!has_weights && !has_pickle && !has_file(out, "config.cfg"))
         return fail(err, HLD_ERR_INPUT,
                     "it has no model.safetensors, pytorch_model.bin or spaCy pipeline, and hld "
                     "reads no other weights; try " EXAMPLE_ENCODER);
+    move_to_end(out, "pytorch_model.bin");
+    out->files.n -= has_weights && has_pickle; /* They hold the same weights. */
+    move_to_end(out, "config.json");
+    move_to_end(out, "config.cfg");
     return HLD_OK;
 }

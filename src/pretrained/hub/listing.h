@@ -18,7 +18,8 @@ typedef struct {
     ARRAY(hub_file) files;
 } hub_listing;
 
-/* Fills a zeroed listing, whose files the caller frees. Refuses a model that hld cannot read. */
+/* Fills a zeroed listing, whose files the caller frees. Refuses a model that hld cannot read.
+ * The configuration comes last, so that a model whose pull was cut short cannot be opened. */
 hld_status hub_list(hub_listing *out, hub_client *client, const hub_name *name, hld_error *err);
 
 #endif

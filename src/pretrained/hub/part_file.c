@@ -32,7 +32,8 @@ static void set_part_error(hld_error *err, const char *path, const char *state, 
 }
 
 /* A file may be missing because the model is of another kind, which no pull of it would mend. */
-static void set_mendable(hld_error *err, const part_file *file, bool is_missing, const char *cause)
+static hld_status set_mendable(hld_error *err, const part_file *file, bool is_missing,
+                               const char *cause)
 {
     buffer name = {}, remedy = {};
     bool is_cached = hub_name_of_path(&name, file->path);
@@ -47,6 +48,10 @@ static void set_mendable(hld_error *err, const part_file *file, bool is_missing,
                    buffer_string(&remedy));
     buffer_free(&name);
     buffer_free(&remedy);
+    hld_status status = is_cached && is_missing ? HLD_ERR_NOT_PULLED : HLD_ERR_MODEL;
+    if (err)
+        err->code = status;
+    return status;
 }
 
 void set_part_damaged(hld_error *err, const part_file *file, const char *format, ...)
@@ -102,10 +107,8 @@ hld_status part_file_open(part_file *file, const char *folder, const char *name,
     int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (fd < 0 && errno != ENOENT && errno != ENOTDIR)
         return fail_system(err, file->path, errno);
-    if (fd < 0) {
-        set_mendable(err, file, true, "");
-        return HLD_ERR_MODEL;
-    }
+    if (fd < 0)
+        return set_mendable(err, file, true, "");
     hld_status status = map(file, fd, err);
     close(fd);
     return status;

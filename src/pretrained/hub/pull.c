@@ -32,6 +32,12 @@ static hld_status tick(void *context, hld_error *err)
     return job_progress(p->j, p->progress, err);
 }
 
+static void tell_of_wait(void *context, unsigned seconds)
+{
+    pull *p = context;
+    job_note(p->j, "waiting %u s, as the hub asks", seconds);
+}
+
 /* Git hashes a small file behind a header of its own. */
 static digester *start_digest(const hub_file *file)
 {
@@ -101,7 +107,7 @@ static hld_status fetch_blob(pull *p, const char *blob, const hub_file *file, hl
     download d = {.p = p, .file = file};
     TRY(output_file_open(&d.output, blob, err));
     d.digest = start_digest(file);
-    hld_status status = hub_get(p->client, &(hub_request){path, true, receive, &d}, err);
+    hld_status status = hub_fetch(p->client, &(hub_download){path, file->size, receive, &d}, err);
     if (!finish_matches(d.digest, file) && status == HLD_OK)
         status = fail_download(file, err);
     if (status == HLD_OK)
@@ -110,18 +116,45 @@ static hld_status fetch_blob(pull *p, const char *blob, const hub_file *file, hl
     return status;
 }
 
-/* On a file system without links the blob itself moves, as it does for the hub's own clients. */
-static hld_status link_blob(const char *place, const char *blob, const hub_file *file,
-                            hld_error *err)
+static hld_status write_whole(const char *path, slice bytes, hld_error *err)
 {
+    output_file *file;
+    TRY(output_file_open(&file, path, err));
+    hld_status status = output_file_write(file, bytes, err);
+    if (status == HLD_OK)
+        status = output_file_commit(file, err);
+    output_file_close(file);
+    return status;
+}
+
+static hld_status copy_blob(const char *place, const char *blob, hld_error *err)
+{
+    part_file held;
+    hld_status status = part_file_open(&held, blob, nullptr, err);
+    if (status == HLD_OK)
+        status = write_whole(place, held.bytes, err);
+    part_file_close(&held);
+    return status;
+}
+
+/* On a file system without links a new blob itself moves, as it does for the hub's own clients. An
+ * old one may be another snapshot's too. */
+static hld_status place_file(pull *p, const char *place, const char *blob, const hub_file *file,
+                             hld_error *err)
+{
+    bool is_new = !is_intact(blob, file);
+    if (is_new)
+        TRY(fetch_blob(p, blob, file, err));
     char target[LONGEST_PATH_IN_CACHE];
     snprintf(target, sizeof target, "../../%sblobs/%s", strchr(file->name, '/') ? "../" : "",
              file->digest);
     unlink(place);
-    if (symlink(target, place) == 0 ||
-        ((errno == EPERM || errno == EOPNOTSUPP) && rename(blob, place) == 0))
+    if (symlink(target, place) == 0)
         return HLD_OK;
-    return fail_system(err, place, errno);
+    bool lacks_links = errno == EPERM || errno == EOPNOTSUPP || errno == ENOSYS;
+    if (lacks_links && !is_new)
+        return copy_blob(place, blob, err);
+    return lacks_links && rename(blob, place) == 0 ? HLD_OK : fail_system(err, place, errno);
 }
 
 static hld_status prepare_folders(const char *path, hld_error *err)
@@ -160,11 +193,8 @@ static hld_status pull_file(pull *p, const hub_file *file, hld_error *err)
     if (lock < 0)
         return fail_system(err, lock_path, errno);
     hld_status status = wait_for_lock(p, lock, file, err);
-    if (status == HLD_OK && !is_intact(place, file)) {
-        status = is_intact(blob, file) ? HLD_OK : fetch_blob(p, blob, file, err);
-        if (status == HLD_OK)
-            status = link_blob(place, blob, file, err);
-    }
+    if (status == HLD_OK && !is_intact(place, file))
+        status = place_file(p, place, blob, file, err);
     close(lock);
     return status;
 }
@@ -178,14 +208,8 @@ static hld_status write_ref(const pull *p, hld_error *err)
     if (strcmp(named ? known : p->name.revision, p->listing.commit) == 0)
         return HLD_OK;
     snprintf(path + length, sizeof path - length, "/refs/%s", p->name.revision);
-    output_file *ref;
     TRY(prepare_folders(path, err));
-    TRY(output_file_open(&ref, path, err));
-    hld_status status = output_file_write(ref, slice_of(p->listing.commit), err);
-    if (status == HLD_OK)
-        status = output_file_commit(ref, err);
-    output_file_close(ref);
-    return status;
+    return write_whole(path, slice_of(p->listing.commit), err);
 }
 
 static hld_status fetch(pull *p, hld_error *err)
@@ -237,7 +261,7 @@ static hld_status start(pull *p, buffer *cache, hld_error *err)
         return fail(err, HLD_ERR_IO, "there is no usable folder for the cache; set HF_HUB_CACHE");
     p->cache = buffer_string(cache);
     if (!hub_is_offline())
-        return hub_client_open(&p->client, tick, p, err);
+        return hub_client_open(&p->client, (hub_listener){tick, tell_of_wait, p}, err);
     job_note(p->j, "HF_HUB_OFFLINE is set, so nothing is fetched or checked");
     return HLD_OK;
 }

@@ -17,8 +17,10 @@ TEST(hub_names_are_safe_in_paths)
     assert_true(hub_name_parse(&name, "gpt2"));
     assert_string_equal(name.folder, "models--gpt2");
     assert_string_equal(name.revision, "main");
-    const char *wrong[] = {"",    "..",  "a/..", "/a",  "a/", "a/b/c", "a--b",  "-a",
-                           "a b", "a?b", "a%2f", "a\n", "a@", "a@..",  "a@b/c", "caf\xc3\xa9"};
+    assert_true(hub_name_parse(&name, "gpt2@refs/pr/1"));
+    const char *wrong[] = {"",     "..",   "a/..",   "/a",   "a/",   "a/b/c",
+                           "a--b", "-a",   "a b",    "a?b",  "a%2f", "a\n",
+                           "a@",   "a@..", "a@b/..", "a@b/", "a@/b", "caf\xc3\xa9"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
         assert_false(hub_name_parse(&name, wrong[i]));
 }
@@ -71,7 +73,8 @@ static void assert_not_opened(const char *folder, const char *words)
 {
     safetensors *weights;
     hld_error err;
-    assert_int_equal(safetensors_open(&weights, folder, &err), HLD_ERR_MODEL);
+    hld_status status = safetensors_open(&weights, folder, &err);
+    assert_int_equal(status, strstr(folder, "/snapshots/") ? HLD_ERR_NOT_PULLED : HLD_ERR_MODEL);
     assert_null(weights);
     assert_says(&err, "/model.safetensors is ");
     assert_says(&err, words);
