@@ -1,9 +1,9 @@
 #include "formats/archive.h"
 
+#include <minizip/unzip.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
-#include <unzip.h>
 
 #include "base/error.h"
 #include "text/normalise.h"
