@@ -59,8 +59,8 @@ include(cmake/report.cmake)
 add_library(library SHARED)
 add_library(hld::hld ALIAS library)
 target_link_libraries(library PRIVATE objects)
-target_include_directories(library INTERFACE include)
-set_target_properties(library PROPERTIES OUTPUT_NAME hld LIBRARY_OUTPUT_DIRECTORY lib
+target_sources(library INTERFACE FILE_SET HEADERS BASE_DIRS include FILES include/hld.h)
+set_target_properties(library PROPERTIES OUTPUT_NAME hld EXPORT_NAME hld LIBRARY_OUTPUT_DIRECTORY lib
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The library finds the shipped models beside itself.
@@ -86,8 +86,9 @@ set_target_properties(installed_hld PROPERTIES OUTPUT_NAME hld RUNTIME_OUTPUT_DI
 # Relative to itself, so that it holds under `cmake --install --prefix` too.
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/hld.pc.in hld.pc @ONLY)
-install(TARGETS installed_hld library)
-install(FILES include/hld.h TYPE INCLUDE)
+install(TARGETS installed_hld)
+install(TARGETS library EXPORT hld FILE_SET HEADERS)
+install(PACKAGE_INFO hld EXPORT hld DEFAULT_TARGETS hld) # For find_package(hld).
 install(FILES ${PROJECT_BINARY_DIR}/hld.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(DIRECTORY models/ DESTINATION ${CMAKE_INSTALL_LIBDIR}/hld-models)
 install(FILES LICENSE TYPE DOC)

@@ -40,6 +40,17 @@ def test_a_c_program_builds_through_pkg_config(prefix):
     assert (output.split()[0], float(output.split()[1])) == (expected["verdict"], expected["score"])
 
 
+def test_a_cmake_project_finds_the_package(prefix):
+    Path("CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 4.4)
+        project(user C)
+        find_package(hld 0.1 REQUIRED)
+        add_executable(score {ROOT}/examples/score.c)
+        target_link_libraries(score hld::hld)""")
+    shell(f"cmake -B . -DCMAKE_PREFIX_PATH={prefix} && cmake --build .")
+    assert shell('./score "$TEXT"', TEXT=ESSAY).startswith("machine ")
+
+
 def test_the_c_references_example_runs(prefix):
     (source,) = re.findall(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
     Path("job.c").write_text(source)
