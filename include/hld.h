@@ -82,7 +82,7 @@ typedef struct hld_model hld_model; /* Read-only once open; share it freely. */
 
 /* Opens a shipped model by name ("en-fast", "zh-fast" or "en-deep") or a model file by path.
  * Several, with commas between, each take the texts in their own language; NULL means
- * HLD_DEFAULT_MODELS. The file is mapped: replace it by renaming, never by writing into it. A model
+ * HLD_DEFAULT_MODELS. The file is read whole, so it may be replaced at any time. A model
  * with pretrained parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size",
  * and a deep one "cascade". It never uses the network. */
 HLD_API hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
