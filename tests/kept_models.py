@@ -42,18 +42,18 @@ def fill_hub_cache(cache):
     return cache
 
 
-def model_of(record):
-    """Of the model that a record is named after. A compressed one is unpacked here."""
+def model_of(record, scratch):
+    """The model that a record is named after, unpacked if it is compressed."""
     model, packed = record.with_suffix(".hld"), record.with_suffix(".hld.xz")
     if packed.exists():
-        model = Path(model.name)
+        model = scratch / model.name
         model.write_bytes(lzma.decompress(packed.read_bytes()))
     return model
 
 
 def figures(record):
     """Each text's result, under one flat name for each figure."""
-    model = model_of(record)
+    model = model_of(record, Path())
     (info,) = run_json("info", model)
     found = {}
     for way in ["whole", "cascade"] if info["method"] == "deep" else ["whole"]:
