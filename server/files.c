@@ -58,11 +58,9 @@ void answer_files(request *r)
     MHD_get_connection_values(r->http, MHD_GET_ARGUMENT_KIND, take_argument, r);
     if (r->status != MHD_HTTP_OK || (r->form && !form_finish(&job.files, &job.n_files, r)))
         return;
-    u.seat = seats_take(&r->server->for_files, r->server->settings.timeout);
-    if (!u.seat) {
-        refuse_as_busy(r);
+    u.seat = request_take_seat(r, &r->server->for_files);
+    if (!u.seat)
         return;
-    }
     hld_error err;
     job.options = request_options(r);
     if (hld_detect(r->server->settings.models[r->model], &job, &err) != HLD_OK && !r->output.failed)

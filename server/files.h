@@ -4,9 +4,6 @@
 
 #include "request.h"
 
-/* Each uses every thread. The second keeps one long batch from holding up everyone. */
-#define N_FILE_SEATS 2
-
 /* POST /v1/files */
 void answer_files(request *r);
 

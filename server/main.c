@@ -8,16 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "files.h"
 #include "http.h"
 
 #define EXIT_USAGE 2
 #define BACKLOG 1024
 #define TICK_NANOSECONDS 100000000
-
-/* All bodies together: a few uploads of the largest size, and room for the largest report. */
-#define UPLOADS_IN_MEMORY 3
-#define BYTES_FOR_ANSWERS 256000000
 
 static bool is_loopback(const struct sockaddr *address)
 {
@@ -114,15 +109,10 @@ static hld_status serve(server *s, int listener, hld_error *err)
 
 static int run(server *s, char **pairs, hld_error *err)
 {
-    if (settings_read(&s->settings, pairs, err) != HLD_OK)
+    if (server_open(s, pairs, err) != HLD_OK)
         return EXIT_USAGE;
-    s->budget.limit = UPLOADS_IN_MEMORY * s->settings.max_upload + BYTES_FOR_ANSWERS;
-    s->connections.timeout = (double)s->settings.timeout;
     int listener = -1;
-    hld_status status =
-        seats_open(&s->for_texts, s->settings.n_threads) && seats_open(&s->for_files, N_FILE_SEATS)
-            ? open_listener(&listener, &s->settings, err)
-            : set_failure(err, HLD_ERR_MEMORY, "out of memory");
+    hld_status status = open_listener(&listener, &s->settings, err);
     if (listener >= 0) {
         if (status == HLD_OK)
             status = serve(s, listener, err);
@@ -133,7 +123,7 @@ static int run(server *s, char **pairs, hld_error *err)
 
 int main(int argc, char **argv)
 {
-    server s = {.connections.lock = PTHREAD_MUTEX_INITIALIZER};
+    server s;
     hld_error err = {};
     int exit_status = run(&s, argv + (argc > 0), &err);
     if (exit_status != EXIT_SUCCESS) {
@@ -141,8 +131,6 @@ int main(int argc, char **argv)
         hld_escape(shown, sizeof shown, err.message);
         fprintf(stderr, "hld: %s\n", shown);
     }
-    seats_close(&s.for_texts);
-    seats_close(&s.for_files);
-    settings_free(&s.settings);
+    server_close(&s);
     return exit_status;
 }

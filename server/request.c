@@ -34,7 +34,16 @@ bool refuse_as_busy(request *r)
     return refuse(r, MHD_HTTP_SERVICE_UNAVAILABLE, "the server is busy; try again shortly");
 }
 
-bool is_request_option(const char *name)
+seat *request_take_seat(request *r, seats *all)
+{
+    seat *taken = seats_take(all, r->server->settings.timeout);
+    if (!taken)
+        refuse_as_busy(r);
+    return taken;
+}
+
+/* Whether a client may set that option of the command. None of those names a file. */
+static bool is_request_option(const char *name)
 {
     static const char *const names[] = {"model",       "fpr",      "explain",  "ignore-text",
                                         "text-field",  "id-field", "encoding", "format",

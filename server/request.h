@@ -2,18 +2,7 @@
 #ifndef HLD_SERVER_REQUEST_H
 #define HLD_SERVER_REQUEST_H
 
-#include "body.h"
-#include "connections.h"
-#include "seats.h"
-
-typedef struct {
-    settings settings;
-    memory_budget budget;
-    connection_list connections;
-    seats for_texts, for_files;
-    atomic_size_t n_requests; /* Under way. */
-    atomic_bool stopping;
-} server;
+#include "server.h"
 
 typedef struct {
     server *server;
@@ -48,8 +37,8 @@ bool refuse_for(request *r, const hld_error *err);
 
 bool refuse_as_busy(request *r);
 
-/* Whether a client may set that option of the command. None of those names a file. */
-bool is_request_option(const char *name);
+/* Waits its turn. Null where that took too long, and the request is refused. */
+seat *request_take_seat(request *r, seats *all);
 
 /* An empty value leaves the option as it was, since that is what an empty field of a form sends. */
 bool request_set_option(request *r, const char *name, const char *value);

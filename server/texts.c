@@ -3,23 +3,17 @@
 #include <math.h>
 #include <string.h>
 
+#include "../src/base/json_values.h"
 #include "../src/formats/surrogates.h"
 
 #define MAX_TEXTS 10000
-
-/* json-c takes most of a kilobyte for each, however empty. */
-#define MAX_BRACKETS 100000
+#define MAX_VALUES 100000
 
 /* A scorer keeps some 20 times its longest text. */
 #define LONGEST_BODY_KEPT_WARM 200000
 
-static bool has_too_many_brackets(const body *json)
-{
-    size_t n = 0;
-    for (size_t i = 0; json->n > MAX_BRACKETS && i < json->n; i++)
-        n += json->at[i] == '{' || json->at[i] == '[';
-    return n > MAX_BRACKETS;
-}
+/* The evidence for a text can take 200 times its size. */
+#define LONGEST_EXPLAINED_AT_ONCE 1000000
 
 /* As raw bytes they pass through json-c, and the library refuses just the text that holds them. */
 static void unescape_lone_surrogates(body *json)
@@ -35,8 +29,10 @@ static void unescape_lone_surrogates(body *json)
 static bool parse_body(text_call *call)
 {
     request *r = call->request;
-    if (has_too_many_brackets(&r->input))
-        return refuse(r, MHD_HTTP_CONTENT_TOO_LARGE, "the body has over %d brackets", MAX_BRACKETS);
+    if (json_has_over(MAX_VALUES, r->input.at, r->input.n))
+        return refuse(r, MHD_HTTP_CONTENT_TOO_LARGE,
+                      "the body has over %d JSON values; send many texts as a file to /v1/files",
+                      MAX_VALUES);
     json_tokener *parser = json_tokener_new();
     if (!parser)
         return refuse_as_busy(r);
@@ -79,15 +75,15 @@ static hld_scorer **scorer_for(text_call *call)
 void answer_texts(request *r, void (*answer)(text_call *call))
 {
     seats *all = &r->server->for_texts;
-    text_call call = {.request = r, .seat = seats_take(all, r->server->settings.timeout)};
-    if (!call.seat) {
-        refuse_as_busy(r);
+    text_call call = {.request = r, .seat = request_take_seat(r, all)};
+    if (!call.seat)
         return;
-    }
     if (parse_body(&call) && take_options(&call))
         answer(&call);
     hld_scorer_free(call.own_scorer);
     json_object_put(call.body);
+    if (call.file_seat)
+        seats_give_back(&r->server->for_files, call.file_seat);
     seats_give_back(all, call.seat);
 }
 
@@ -105,9 +101,21 @@ static const hld_result *as_unreadable(text_call *call)
     return &call->unreadable;
 }
 
+/* A long text that is to be explained waits its turn with the uploads, so that the memory for such
+ * texts does not grow with the number of threads. */
+static bool wait_for_room(text_call *call, size_t length)
+{
+    request *r = call->request;
+    if (!r->explain || length <= LONGEST_EXPLAINED_AT_ONCE || call->file_seat)
+        return true;
+    return (call->file_seat = request_take_seat(r, &r->server->for_files)) != nullptr;
+}
+
 const hld_result *score_text(text_call *call, const char *text, size_t length)
 {
     request *r = call->request;
+    if (!wait_for_room(call, length))
+        return nullptr;
     const hld_result *result = nullptr;
     hld_scorer **scorer = scorer_for(call);
     hld_status status = *scorer ? HLD_OK

@@ -11,7 +11,7 @@
 typedef struct {
     request *request;
     json_object *body;
-    seat *seat;
+    seat *seat, *file_seat;
     hld_scorer *own_scorer; /* Where the request has options of its own. */
     hld_result unreadable;
     hld_error fault;

@@ -7,7 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char scratch_folder[] = P_tmpdir "/hld-fuzz-XXXXXX";
+/* In memory, since most targets write files for every input. */
+static char scratch_folder[] = "/dev/shm/hld-fuzz-XXXXXX";
 
 void fail_requirement(const char *condition, const char *file, int line)
 {
@@ -24,19 +25,23 @@ hld_options *options_of(const char *const *settings)
     return options;
 }
 
-void write_file(const char *path, slice bytes)
+bool try_to_write_file(const char *path, slice bytes)
 {
     char folder[PATH_MAX];
     for (const char *end = strchr(path, '/'); end; end = strchr(end + 1, '/')) {
         snprintf(folder, sizeof folder, "%.*s", (int)(end - path), path);
         mkdir(folder, 0700);
     }
-    /* A file system may write out at once a file that was cut to nothing and filled again. */
-    unlink(path);
     FILE *file = fopen(path, "wb");
-    require(file);
+    if (!file)
+        return false;
     require(bytes.n == 0 || fwrite(bytes.at, bytes.n, 1, file) == 1);
-    require(fclose(file) == 0);
+    return fclose(file) == 0;
+}
+
+void write_file(const char *path, slice bytes)
+{
+    require(try_to_write_file(path, bytes));
 }
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): nftw sets the type. */
@@ -45,9 +50,14 @@ static int remove_entry(const char *path, const struct stat *, int, struct FTW *
     return remove(path);
 }
 
+void remove_folder(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 static void remove_scratch_folder(void)
 {
-    nftw(scratch_folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    remove_folder(scratch_folder);
 }
 
 void enter_scratch_folder(void)

@@ -20,8 +20,12 @@ void fuzz(slice input);
 /* From names and values in turn, which end with null. */
 hld_options *options_of(const char *const *settings);
 
-/* Makes the folders above the file too. */
+/* Each makes the folders above the file too. The second allows for a path that cannot be a file's.
+ */
 void write_file(const char *path, slice bytes);
+bool try_to_write_file(const char *path, slice bytes);
+
+void remove_folder(const char *path);
 
 /* For the two drivers. The folder is removed when the process exits. */
 void enter_scratch_folder(void);

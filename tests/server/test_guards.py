@@ -126,6 +126,27 @@ def test_a_client_that_sends_it_anyway_hears_why(server, body):
     assert "over 1 MB" in server.refusal(413, "/v1/files", body)
 
 
+@pytest.mark.parametrize("start", ["", '/*"*/', "'\"',", '"\\\\",'])
+@pytest.mark.parametrize("item", ["1,", "{},"])
+def test_many_values_are_refused_before_they_are_parsed(server, start, item):
+    assert "100000 JSON values" in server.refusal(413, "/", f'{{"a": [{start}{item * 100_000}')
+
+
+def test_deep_nesting_is_refused(server):
+    server.call("/v1/detect", '{"text": "a", "b": ' + "[" * 31 + "]" * 31 + "}")
+    assert "too deep" in server.refusal(400, "/v1/detect", '{"text": ' + "[" * 32)
+
+
+def test_brackets_and_commas_in_a_text_are_not_values(server):
+    server.call("/v1/detect", {"text": '"a[i],' * 100_001})
+
+
+def test_a_long_explained_text_gives_its_turn_back():
+    with serving("--timeout=5") as server:
+        for _ in range(3):
+            server.call("/v2/predict/text", {"document": "a" + " " * 1_000_000})
+
+
 def test_connections_are_limited_and_come_free_again():
     with serving() as server:
         with contextlib.ExitStack() as stack:
@@ -185,6 +206,9 @@ def test_long_uploads_hold_up_no_text_and_outlast_the_timeout_and_sigterm(monkey
         wait_for(lambda: len(list(Path().glob("started-*"))) == 2)
         assert server.call("/v1/detect", BODY).json["verdict"] == "machine"
         assert "busy" in server.upload(files, status=503).text
+        long = {"text": "a" + " " * 1_000_000}
+        server.call("/v1/detect", long)
+        assert "busy" in server.refusal(503, "/v1/detect", long | {"explain": True})
         server.process.terminate()
         Path("go").touch()
         assert [json.loads(upload.result().text)["words"] for upload in uploads] == [2, 2]
