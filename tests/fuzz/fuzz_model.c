@@ -28,7 +28,7 @@ static void assemble(buffer *image, slice bundle)
 {
     model_writer writer = {};
     for (entry e; take_entry(&e, &bundle);) {
-        section_type type = e.name.n > 0 ? (section_type)(e.name.at[0] - '0') : 0;
+        unsigned type = e.name.n > 0 ? (unsigned)(e.name.at[0] - '0') : 0;
         if (section_item_size(type) == 0)
             continue;
         char name[ENTRY_TYPE], *field = name;

@@ -12,7 +12,7 @@ HLD_API void *msgpack_zone_malloc_expand(void *zone, size_t size);
 
 void *msgpack_zone_malloc_expand(void *zone, size_t size)
 {
-    static typeof(msgpack_zone_malloc_expand) *own;
+    static void *(*own)(void *, size_t);
     if (!own)
         *(void **)&own = dlsym(RTLD_NEXT, __func__);
     return size <= MAX_ROOM ? own(zone, size) : nullptr;

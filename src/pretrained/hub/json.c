@@ -1,12 +1,21 @@
 #include "pretrained/hub/json.h"
 
 #include "base/error.h"
+#include "base/json_values.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+/* XLM-R's tokeniser has 750,000. */
+#define MAX_JSON_VALUES 2000000
+
+static bool is_too_large(slice bytes)
+{
+    return bytes.n > MAX_JSON_BYTES || json_has_over(MAX_JSON_VALUES, bytes.at, bytes.n);
+}
+
 json_object *json_from(slice bytes)
 {
-    if (bytes.n > MAX_JSON_BYTES)
+    if (is_too_large(bytes))
         return nullptr;
     if (slice_is((slice){bytes.at, MIN(bytes.n, 3)}, BYTE_ORDER_MARK))
         slice_cut(&bytes, 3);
@@ -25,10 +34,17 @@ json_object *json_from(slice bytes)
 
 hld_status json_from_part(json_object **out, const part_file *file, hld_error *err)
 {
-    *out = json_from(file->bytes);
-    if (file->bytes.n > MAX_JSON_BYTES)
-        return fail_part_damaged(err, file, "it is over %zu MiB", MAX_JSON_BYTES >> 20);
-    return *out ? HLD_OK : fail_part_damaged(err, file, "it is cut short or is not JSON");
+    return json_within_part(out, file->bytes, file, err);
+}
+
+hld_status json_within_part(json_object **out, slice bytes, const part_file *file, hld_error *err)
+{
+    if ((*out = json_from(bytes)))
+        return HLD_OK;
+    if (is_too_large(bytes))
+        return fail_part_damaged(err, file, "its JSON is over %zu MiB or %d values",
+                                 MAX_JSON_BYTES >> 20, MAX_JSON_VALUES);
+    return fail_part_damaged(err, file, "it is cut short or is not JSON");
 }
 
 json_object *json_member(json_object *object, const char *name)

@@ -12,8 +12,9 @@
 /* Null unless the bytes are one JSON value. Free it with json_object_put. */
 json_object *json_from(slice bytes);
 
-/* The same for a whole file. */
+/* The same for a whole file, and for some of its bytes. */
 hld_status json_from_part(json_object **out, const part_file *file, hld_error *err);
+hld_status json_within_part(json_object **out, slice bytes, const part_file *file, hld_error *err);
 
 /* Null where there is none. */
 json_object *json_member(json_object *object, const char *name);

@@ -28,31 +28,66 @@ static bool tensor_bytes(slice *out, json_object *tensor, slice data)
     return true;
 }
 
-static hld_status read_header(safetensors *weights, hld_error *err)
+static int by_place(const void *a, const void *b)
+{
+    const slice *x = a, *y = b;
+    return x->at != y->at ? (x->at > y->at) - (x->at < y->at) : (x->n > y->n) - (x->n < y->n);
+}
+
+/* The format has each byte in exactly one tensor. That also shows a name that is given twice, of
+ * which json-c keeps the last. places: [the header's members] */
+static hld_status check_places(slice *places, const safetensors *weights, hld_error *err)
 {
     const part_file *file = &weights->file;
-    uint64_t length = 0;
-    if (weights->data.n >= sizeof length)
-        slice_read(&length, &weights->data, sizeof length);
-    if (length <= weights->data.n)
-        weights->header = json_from(slice_cut(&weights->data, length));
-    if (!json_object_is_type(weights->header, json_type_object))
-        return fail_part_damaged(err, file, "its header is cut short or is not safetensors");
+    size_t n = 0;
     struct json_object_iter member;
     json_object_object_foreachC(weights->header, member)
     {
-        slice bytes;
         if (strcmp(member.key, "__metadata__") != 0 &&
-            !tensor_bytes(&bytes, member.val, weights->data))
+            !tensor_bytes(&places[n++], member.val, weights->data))
             return fail_part_damaged(err, file, "it is cut short of the tensor %.80s", member.key);
     }
+    qsort(places, n, sizeof *places, by_place);
+    slice rest = weights->data;
+    size_t i = 0;
+    while (i < n && places[i].at == rest.at)
+        slice_cut(&rest, places[i++].n);
+    if (i < n || rest.n > 0)
+        return fail_part_damaged(err, file, "its tensors overlap, or leave bytes out");
     return HLD_OK;
+}
+
+static hld_status read_header(safetensors *weights, hld_error *err)
+{
+    const part_file *file = &weights->file;
+    uint64_t length = UINT64_MAX;
+    if (weights->data.n >= sizeof length)
+        slice_read(&length, &weights->data, sizeof length);
+    if (length <= weights->data.n)
+        TRY(json_within_part(&weights->header, slice_cut(&weights->data, length), file, err));
+    if (!json_object_is_type(weights->header, json_type_object))
+        return fail_part_damaged(err, file, "its header is cut short or is not safetensors");
+    slice *places = calloc((size_t)json_object_object_length(weights->header) + 1, sizeof *places);
+    hld_status status = places ? check_places(places, weights, err) : fail_memory(err);
+    free(places);
+    return status;
+}
+
+static bool is_sharded(const char *folder)
+{
+    return part_file_exists(folder, "model.safetensors.index.json") ||
+           part_file_exists(folder, "pytorch_model.bin.index.json");
 }
 
 static hld_status read_folder(safetensors *weights, const char *folder, hld_error *err)
 {
-    bool is_pickled = !part_file_exists(folder, "model.safetensors") &&
-                      part_file_exists(folder, "pytorch_model.bin");
+    bool is_safe = part_file_exists(folder, "model.safetensors");
+    bool is_pickled = !is_safe && part_file_exists(folder, "pytorch_model.bin");
+    if (!is_safe && !is_pickled && is_sharded(folder))
+        return fail(err, HLD_ERR_MODEL,
+                    "the weights in %.300s are in several shards, and hld reads one file; write "
+                    "one with save_pretrained(folder, max_shard_size=\"100GB\")",
+                    folder);
     TRY(part_file_open(&weights->file, folder,
                        is_pickled ? "pytorch_model.bin" : "model.safetensors", err));
     weights->data = weights->file.bytes;

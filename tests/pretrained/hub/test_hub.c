@@ -96,11 +96,12 @@ TEST(errors_give_the_command_that_mends_the_file)
     assert_not_opened(deep, "copy the folder again, or run `hld pull " EXAMPLE_ENCODER "`");
 }
 
-/* 1.5 and -2 as F32; 1, -2, 2^-24 and 65504 as F16; 1 and -3 as BF16; infinity as F16. */
+/* 1.5 and -2 as F32; 1, -2, 2^-24 and 65504 as F16; 1 and -3 as BF16; infinity as F16; and
+ * two bytes more. */
 static const char data[] = "\0\0\xC0\x3F\0\0\0\xC0"
                            "\0\x3C\0\xC0\1\0\xFF\x7B"
                            "\x80\x3F\x40\xC0"
-                           "\0\x7C";
+                           "\0\x7C\1\2";
 #define TENSOR(name, type, shape, offsets)                                                         \
     ",\"" name "\":{\"dtype\":\"" type "\",\"shape\":" shape ",\"data_offsets\":" offsets "}"
 
@@ -110,8 +111,9 @@ static const char tensors[] =
     TENSOR("half", "F16", "[2,2]", "[8,16]")
     TENSOR("brain", "BF16", "[2]", "[16,20]")
     TENSOR("endless", "F16", "[1]", "[20,22]")
-    TENSOR("whole", "I64", "[1]", "[0,8]")
-    TENSOR("short", "F32", "[3]", "[0,8]");
+    TENSOR("whole", "I8", "[1]", "[22,23]")
+    TENSOR("short", "F32", "[3]", "[23,24]")
+    TENSOR("empty", "F32", "[0,4]", "[8,8]");
 /* clang-format on */
 
 /* Returns the file's size, before it is cut to `most` bytes. */
@@ -160,7 +162,7 @@ TEST(a_tensor_that_is_not_as_expected_is_refused)
     const struct {
         const char *name, *words;
         size_t rows, columns;
-    } cases[] = {{"other", "no tensor other", 1, 0}, {"whole", "\"I64\"", 1, 0},
+    } cases[] = {{"other", "no tensor other", 1, 0}, {"whole", "\"I8\"", 1, 0},
                  {"half", "not 4 by 1", 4, 0},       {"half", "not 1 by 4", 1, 4},
                  {"short", "do not match", 3, 0},    {"endless", "not finite", 1, 0}};
     safetensors *weights;
@@ -193,6 +195,38 @@ TEST(weights_that_are_cut_or_point_outside_are_refused)
     }
 }
 
+TEST(each_byte_is_in_exactly_one_tensor)
+{
+#define BYTES(name, offsets) TENSOR(name, "U8", "[]", offsets)
+    const char *wrong[] = {BYTES("a", "[0,9]") BYTES("b", "[8,24]"),
+                           BYTES("a", "[0,7]") BYTES("b", "[8,24]"),
+                           BYTES("a", "[0,24]") BYTES("b", "[0,24]"),
+                           BYTES("a", "[0,8]") BYTES("a", "[8,24]"), BYTES("a", "[0,23]")};
+    for (size_t i = 0; i < COUNT_OF(wrong); i++) {
+        put_weights(wrong[i], 0, SIZE_MAX);
+        assert_not_opened(".", "overlap, or leave bytes out");
+    }
+}
+
+TEST(a_header_of_too_many_values_is_refused_before_it_is_parsed)
+{
+    buffer members = {};
+    for (int i = 0; i < 2000000; i++)
+        buffer_puts(&members, ",\"\":0");
+    put_weights(buffer_string(&members), 0, SIZE_MAX);
+    buffer_free(&members);
+    assert_not_opened(".", "over 64 MiB or 2000000 values");
+}
+
+TEST(sharded_weights_are_named_as_such)
+{
+    safetensors *weights;
+    hld_error err;
+    put_file("model.safetensors.index.json", slice_of("{}"));
+    assert_int_equal(safetensors_open(&weights, ".", &err), HLD_ERR_MODEL);
+    assert_says(&err, "several shards");
+}
+
 /* Models record it. */
 TEST(the_digest_of_a_file_is_pinned)
 {
@@ -216,6 +250,9 @@ int main(void)
         scratch_test(tensors_of_each_type_are_read_at_any_alignment),
         scratch_test(a_tensor_that_is_not_as_expected_is_refused),
         scratch_test(weights_that_are_cut_or_point_outside_are_refused),
+        scratch_test(each_byte_is_in_exactly_one_tensor),
+        scratch_test(a_header_of_too_many_values_is_refused_before_it_is_parsed),
+        scratch_test(sharded_weights_are_named_as_such),
         scratch_test(the_digest_of_a_file_is_pinned),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
