@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "sections are used where they are mapped");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "sections are used where they lie");
 
 #define FORMAT_MAGIC "\x89HLD\r\n\x1a\n"
 #define FORMAT_VERSION 1u

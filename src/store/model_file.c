@@ -5,12 +5,12 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/pages.h"
 #include "store/layout.h"
 
 #define MAGIC_SIZE (sizeof FORMAT_MAGIC - 1)
@@ -44,7 +44,8 @@ static bool entry_is_sound(const char *entry, slice file)
     return type != SECTION_TEXT || (count > 0 && file.at[offset + count - 1] == '\0');
 }
 
-static hld_status check(slice bytes, const char *path, hld_error *err)
+/* Reads no more than HEADER_SIZE of the bytes. */
+static hld_status check_header(slice bytes, const char *path, hld_error *err)
 {
     if (bytes.n < HEADER_SIZE || memcmp(bytes.at + HEADER_MAGIC, FORMAT_MAGIC, MAGIC_SIZE) != 0)
         return fail(err, HLD_ERR_MODEL, "%s is not an hld model file", path);
@@ -57,8 +58,14 @@ static hld_status check(slice bytes, const char *path, hld_error *err)
     if (length != bytes.n)
         return fail(err, HLD_ERR_MODEL, "%s is damaged: it has %zu bytes, not %" PRIu64 "; " REMEDY,
                     path, bytes.n, length);
+    return HLD_OK;
+}
+
+static hld_status check(slice bytes, const char *path, hld_error *err)
+{
+    TRY(check_header(bytes, path, err));
     uint64_t digest = hash_bytes(bytes.at + HEADER_SECTIONS, bytes.n - HEADER_SECTIONS);
-    if (version == 0 || digest != load_u64(bytes.at + HEADER_DIGEST))
+    if (load_u64(bytes.at + HEADER_VERSION) == 0 || digest != load_u64(bytes.at + HEADER_DIGEST))
         return fail(err, HLD_ERR_MODEL, "%s is damaged: its digest is wrong; " REMEDY, path);
 
     uint64_t n_sections = load_u64(bytes.at + HEADER_SECTIONS);
@@ -107,21 +114,39 @@ bool is_model_file(const char *path)
     return is_model;
 }
 
-static hld_status map_and_view(model_file *file, int fd, const char *path, hld_error *err)
+static hld_status read_start(char *out, size_t n, int fd, const char *path, hld_error *err)
+{
+    for (size_t done = 0; done < n;) {
+        ssize_t got = pread(fd, out + done, n - done, (off_t)done);
+        if (got < 0)
+            return fail_system(err, path, errno);
+        if (got == 0)
+            return fail(err, HLD_ERR_MODEL, "%s shrank while it was read; try again", path);
+        done += (size_t)got;
+    }
+    return HLD_OK;
+}
+
+/* A copy, not a mapping: nothing that happens to the file can then change a score, and huge pages
+ * make look-ups faster. */
+static hld_status read_and_view(model_file *file, int fd, const char *path, hld_error *err)
 {
     struct stat info;
     if (fstat(fd, &info) != 0)
         return fail_system(err, path, errno);
-    if (!S_ISREG(info.st_mode) || info.st_size == 0)
-        return check((slice){}, path, err);
-    size_t size = (size_t)info.st_size;
-    void *bytes = mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0);
-    if (bytes == MAP_FAILED)
-        return fail_system(err, path, errno);
-    hld_status status = model_file_view(file, (slice){bytes, size}, path, err);
-    file->mapped = status == HLD_OK;
-    if (!file->mapped)
-        munmap(bytes, size);
+    size_t size = S_ISREG(info.st_mode) ? (size_t)info.st_size : 0;
+    char header[HEADER_SIZE] = {};
+    TRY(read_start(header, MIN(size, sizeof header), fd, path, err));
+    TRY(check_header((slice){header, size}, path, err));
+
+    char *bytes = allocate_pages(size);
+    hld_status status = bytes ? read_start(bytes, size, fd, path, err) : fail_memory(err);
+    if (status == HLD_OK)
+        status = model_file_view(file, (slice){bytes, size}, path, err);
+    if (status == HLD_OK)
+        file->own_bytes = bytes;
+    else
+        free(bytes);
     return status;
 }
 
@@ -131,15 +156,14 @@ hld_status model_file_open(model_file *file, const char *path, hld_error *err)
     int fd = open_to_read(path);
     if (fd < 0)
         return fail_system(err, path, errno);
-    hld_status status = map_and_view(file, fd, path, err);
+    hld_status status = read_and_view(file, fd, path, err);
     close(fd);
     return status;
 }
 
 void model_file_close(model_file *file)
 {
-    if (file->mapped)
-        munmap((void *)file->bytes, file->size);
+    free(file->own_bytes);
     free(file->path);
     *file = (model_file){};
 }

@@ -1,4 +1,4 @@
-/* A model file: named, typed sections, checked once and then used where they are mapped. */
+/* A model file: named, typed sections, checked once and then used where they lie. */
 #ifndef HLD_STORE_MODEL_FILE_H
 #define HLD_STORE_MODEL_FILE_H
 
@@ -28,8 +28,8 @@ typedef struct {
 typedef struct {
     const char *bytes;
     size_t size;
-    bool mapped;
-    char *path; /* For messages. */
+    char *own_bytes; /* Null in a view. */
+    char *path;      /* For messages. */
     uint64_t version, digest;
     size_t n_sections;
 } model_file;
