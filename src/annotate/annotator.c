@@ -1,17 +1,18 @@
 #include "annotate/annotator.h"
 
+#include <string.h>
+
 #include "base/hash.h"
+#include "base/pages.h"
 
 #define CACHE_SIZE 32768
 
 /* One cache line. A word is known by its 64-bit hash, so results do not depend on what was cached.
  */
-typedef struct {
-    uint64_t key;
-    uint32_t values[14];
-} cached_word;
+typedef uint32_t cached_word[RECORD_WIDTH]; /* Its streams, and at the end that hash. */
+#define KEY_PLACE (RECORD_WIDTH - 2)
 
-static_assert(N_WORD_STREAMS <= 14, "a cached word holds every word stream");
+static_assert(N_WORD_STREAMS <= KEY_PLACE, "a cached word holds every word stream");
 
 struct annotation_state {
     const annotator_chain *chain;
@@ -19,10 +20,10 @@ struct annotation_state {
     hld_error failure;
     passage current, new_words;
     uint64_t keys[PASSAGE_CAPACITY];
+    uint32_t places[PASSAGE_CAPACITY + KERNEL_BLOCK]; /* Of each token in the cache. */
     token new_tokens[PASSAGE_CAPACITY];
     uint32_t new_positions[PASSAGE_CAPACITY];
-    cached_word *cache; /* [CACHE_SIZE], aligned within `cache_memory` */
-    char cache_memory[(CACHE_SIZE + 1) * sizeof(cached_word)];
+    cached_word *cache; /* [CACHE_SIZE] */
 };
 
 const annotator_kind characters_annotator = {.name = "characters"};
@@ -40,27 +41,25 @@ annotation_state *annotation_state_new(const annotator_chain *chain)
 {
     /* calloc leaves untouched the pages that a short run never uses. */
     annotation_state *state = calloc(1, sizeof *state);
-    if (state) {
-        size_t to_next_line = -(uintptr_t)state->cache_memory % sizeof(cached_word);
-        state->cache = (cached_word *)(state->cache_memory + to_next_line);
-        state->chain = chain;
-        state->current.by_characters = chain->by_characters;
+    if (!state || !(state->cache = allocate_pages(CACHE_SIZE * sizeof *state->cache))) {
+        free(state);
+        return nullptr;
     }
+    memset(state->cache, 0, CACHE_SIZE * sizeof *state->cache);
+    state->chain = chain;
+    state->current.by_characters = chain->by_characters;
     return state;
 }
 
 void annotation_state_free(annotation_state *state)
 {
-    for (size_t i = 0; state && i < state->chain->n; i++)
+    if (!state)
+        return;
+    for (size_t i = 0; i < state->chain->n; i++)
         if (state->scratch[i])
             state->chain->at[i].kind->free_scratch(state->scratch[i]);
+    free(state->cache);
     free(state);
-}
-
-static void copy_word(passage *p, size_t position, const cached_word *word)
-{
-    for (stream_id id = 0; id < N_WORD_STREAMS; id++)
-        stream_of(p, id)[position] = word->values[id];
 }
 
 static passage *annotate_words(annotation_state *state, const char *text, size_t n)
@@ -82,33 +81,37 @@ bool annotation_knows_word(void *state, slice word)
 
 static void annotate_new_words(annotation_state *state, size_t n_new)
 {
-    passage *words = annotate_words(state, state->current.text, n_new);
+    passage *p = &state->current;
+    for (size_t i = 0; i < n_new; i++)
+        state->new_tokens[i] = p->tokens[state->new_positions[i]];
+    passage *words = annotate_words(state, p->text, n_new);
     for (size_t i = 0; i < n_new; i++) {
         size_t position = state->new_positions[i];
-        cached_word *word = &state->cache[state->keys[position] % CACHE_SIZE];
-        word->key = state->keys[position];
+        uint32_t *word = state->cache[state->places[position]];
+        memcpy(word + KEY_PLACE, &state->keys[position], sizeof *state->keys);
         for (stream_id id = 0; id < N_WORD_STREAMS; id++)
-            word->values[id] = stream_of(words, id)[i];
-        copy_word(&state->current, position, word);
+            word[id] = stream_of(p, id)[position] = stream_of(words, id)[i];
     }
 }
 
 passage *annotate(annotation_state *state, const char *text, const token *tokens, size_t n)
 {
     passage *p = &state->current;
-    passage_start(p, text, tokens, n);
     for (size_t i = 0; i < n; i++) {
         state->keys[i] = hash_bytes(text + tokens[i].start, tokens[i].end - tokens[i].start);
-        __builtin_prefetch(&state->cache[state->keys[i] % CACHE_SIZE]);
+        state->places[i] = state->keys[i] % CACHE_SIZE;
+        __builtin_prefetch(state->cache[state->places[i]]);
     }
     size_t n_new = 0;
     for (size_t i = 0; i < n; i++) {
-        const cached_word *word = &state->cache[state->keys[i] % CACHE_SIZE];
-        copy_word(p, i, word);
-        state->new_tokens[n_new] = tokens[i];
         state->new_positions[n_new] = (uint32_t)i;
-        n_new += word->key != state->keys[i];
+        n_new += memcmp(state->cache[state->places[i]] + KEY_PLACE, &state->keys[i],
+                        sizeof *state->keys) != 0;
     }
+    state->chain->kernels->spread_records((uint32_t *)p->values + STREAM_MARGIN,
+                                          COUNT_OF(p->values[0]), N_WORD_STREAMS, state->cache,
+                                          state->places, n);
+    passage_start(p, text, tokens, n); /* Only now, since that wrote over the margins. */
     if (n_new > 0)
         annotate_new_words(state, n_new);
 

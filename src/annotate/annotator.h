@@ -36,6 +36,7 @@ extern const annotator_kind characters_annotator;
 #define MAX_ANNOTATORS 8
 
 typedef struct {
+    const kernel_set *kernels;
     bool by_characters;
     size_t n;
     struct {

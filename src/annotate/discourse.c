@@ -35,25 +35,34 @@ static void mark_rhythm(passage *p)
     }
 }
 
-/* 0 for a value not met before; else 1 for just now, 2 for lately, 3 for earlier. */
-static uint32_t recall(uint16_t *last_met, uint32_t value, size_t position)
+/* For each value, 0 if it was not met before; else 1 for just now, 2 for lately, 3 for earlier. */
+static void recall(uint16_t *restrict out, const uint32_t *restrict values, size_t n)
 {
-    uint32_t last = last_met[value % MEMORY_SIZE], distance = (uint32_t)position + 1 - last;
-    last_met[value % MEMORY_SIZE] = (uint16_t)(position + 1);
-    return pick(last, 1 + (distance >= JUST_NOW) + (distance >= LATELY), 0);
+    uint16_t last_met[MEMORY_SIZE] = {};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < n; i++) {
+        out[i] = last_met[values[i] % MEMORY_SIZE];
+        last_met[values[i] % MEMORY_SIZE] = (uint16_t)(i + 1);
+    }
+    for (int16_t i = 0; i < (int16_t)n; i++) {
+        int16_t distance = (int16_t)(i + 1 - out[i]);
+        out[i] = (uint16_t)((1 + (distance >= JUST_NOW) + (distance >= LATELY)) & -(out[i] != 0));
+    }
 }
 
 static void mark_recurrence(passage *p)
 {
-    uint16_t words[MEMORY_SIZE] = {}, pairs[MEMORY_SIZE] = {}, clusters[MEMORY_SIZE] = {};
-    const uint32_t *lower = stream_of(p, STREAM_LOWER);
-    uint32_t word_before = STREAM_BOUNDARY;
-    for (size_t i = 0; i < p->n; word_before = lower[i++]) {
-        uint32_t word = recall(words, lower[i], i);
-        uint32_t pair = recall(pairs, hash_mix(word_before << 1, lower[i]), i);
-        uint32_t cluster = recall(clusters, stream_of(p, STREAM_CLUSTER)[i], i);
-        stream_of(p, STREAM_REPEAT)[i] = pick(word, word | pick(pair, 4, 0), 0);
-        stream_of(p, STREAM_ECHO)[i] = pick(word, word, cluster << 2);
+    uint16_t words[PASSAGE_CAPACITY], pairs[PASSAGE_CAPACITY], clusters[PASSAGE_CAPACITY];
+    const uint32_t *lower = stream_of(p, STREAM_LOWER), *before = lower - 1;
+    const size_t n = p->n;
+    for (size_t i = 0; i < n; i++)
+        p->hashes[0][i] = hash_mix(before[i] << 1, lower[i]);
+    recall(words, lower, n);
+    recall(pairs, p->hashes[0], n);
+    recall(clusters, stream_of(p, STREAM_CLUSTER), n);
+    for (size_t i = 0; i < n; i++) {
+        stream_of(p, STREAM_REPEAT)[i] = pick(words[i], words[i] | pick(pairs[i], 4, 0), 0);
+        stream_of(p, STREAM_ECHO)[i] = pick(words[i], words[i], (uint32_t)clusters[i] << 2);
     }
 }
 

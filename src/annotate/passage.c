@@ -46,7 +46,7 @@ void passage_start(passage *p, const char *text, const token *tokens, size_t n)
     p->text = text;
     p->tokens = tokens;
     p->n = n;
-    p->windows.n = p->predictions.n = 0;
+    p->windows.n = p->predictions.n = p->n_kept = 0;
     for (size_t i = 0; i < MAX_FINDINGS; i++)
         p->findings[i] = (finding){};
     for (size_t id = 0; id < N_SEQUENCES; id++)

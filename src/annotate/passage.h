@@ -8,7 +8,7 @@
 
 /* A text of more tokens than this is cut, at sentences, into passages of about equal length. */
 #define PASSAGE_TOKENS 512
-#define PASSAGE_CAPACITY 640
+#define PASSAGE_CAPACITY MAX_ROW_ITEMS
 
 /* Streams may be read this far before and after a passage, where they hold STREAM_BOUNDARY. */
 #define STREAM_MARGIN 8
@@ -111,6 +111,15 @@ typedef struct {
 
 #define MAX_TEMPLATES 16
 
+/* The weights that a level found, kept since its evidence may be asked for after its score. */
+typedef struct {
+    const void *level;
+    tally total;
+    feature_row rows[MAX_TEMPLATES];
+} kept_weights;
+
+#define MAX_KEPT 4
+
 typedef struct {
     const char *text;    /* The clean text that the tokens lie in. */
     const token *tokens; /* [n] */
@@ -125,6 +134,9 @@ typedef struct {
     uint32_t labelled[N_SEQUENCES][PASSAGE_CAPACITY]; /* Room for sequences of its own tokens. */
     uint32_t values[N_STREAMS][STREAM_MARGIN + PASSAGE_CAPACITY + KERNEL_BLOCK + STREAM_MARGIN];
     uint32_t hashes[MAX_TEMPLATES][PASSAGE_CAPACITY + KERNEL_BLOCK]; /* Scratch for any part. */
+    feature_memory met;
+    size_t n_kept;
+    kept_weights kept[MAX_KEPT];
 } passage;
 
 static inline uint32_t *stream_of(passage *p, stream_id id)

@@ -62,6 +62,7 @@ static hld_status open_annotators(hld_model *model, const hld_options *options, 
     TRY(kernels_choose(&model->kernels, err));
     TRY(model_file_text(&names, &model->file, "model", "annotators", err));
     annotator_chain *chain = &model->annotators;
+    chain->kernels = model->kernels;
     for (slice rest = slice_of(names); rest.n > 0;) {
         slice name = slice_take(&rest, ' ');
         const annotator_kind *kind = nullptr;

@@ -79,7 +79,7 @@ void add_composition(composition *total, passage *p, size_t first, size_t end)
         unknown += (kinds[i] == KIND_LOWER_CASE) & (ranks[i] == 0);
         first_uses += stream_of(p, STREAM_REPEAT)[i] == 0;
     }
-    uint16_t marks[PASSAGE_CAPACITY] = {};
+    uint16_t marks[PASSAGE_CAPACITY];
     size_t n_marks = 0;
     for (size_t i = first; i < end; i++) {
         marks[n_marks] = (uint16_t)i;

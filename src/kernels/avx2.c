@@ -1,8 +1,11 @@
 #include <immintrin.h>
 
 #include "base/hash.h"
-#include "kernels/kernels.h"
+#include "kernels/loops.h"
 #include "kernels/x86.h"
+
+/* Independent chains in one loop, so that none waits for its own last step. */
+#define SIDE_BY_SIDE ((size_t)4)
 
 /* Which bytes lie in [first, first + count): shifted so that one signed comparison tells. */
 static __m256i in_range(__m256i bytes, int first, int count)
@@ -28,14 +31,19 @@ static void hash_parts(uint32_t *hashes, const uint32_t *const *parts, uint32_t 
                        size_t n_parts, size_t n)
 {
     const __m256i multiplier = _mm256_set1_epi32((int)HASH_MIX_MULTIPLIER);
-    for (size_t i = 0; i < n; i += 8) {
-        __m256i hash = _mm256_set1_epi32((int)seed);
+    for (size_t i = 0; i < n; i += 8 * SIDE_BY_SIDE) {
+        __m256i hash[SIDE_BY_SIDE];
+        for (size_t k = 0; k < SIDE_BY_SIDE; k++)
+            hash[k] = _mm256_set1_epi32((int)seed);
         for (size_t p = 0; p < n_parts; p++) {
-            hash = _mm256_xor_si256(hash, _mm256_loadu_si256((const __m256i *)(parts[p] + i)));
-            hash = _mm256_mullo_epi32(hash, multiplier);
-            hash = _mm256_xor_si256(hash, _mm256_srli_epi32(hash, HASH_MIX_SHIFT));
+            for (size_t k = 0; k < SIDE_BY_SIDE; k++) {
+                __m256i part = _mm256_loadu_si256((const __m256i *)(parts[p] + i) + k);
+                hash[k] = _mm256_mullo_epi32(_mm256_xor_si256(hash[k], part), multiplier);
+                hash[k] = _mm256_xor_si256(hash[k], _mm256_srli_epi32(hash[k], HASH_MIX_SHIFT));
+            }
         }
-        _mm256_storeu_si256((__m256i *)(hashes + i), hash);
+        for (size_t k = 0; k < SIDE_BY_SIDE; k++)
+            _mm256_storeu_si256((__m256i *)(hashes + i) + k, hash[k]);
     }
 }
 
@@ -47,18 +55,30 @@ static uint64_t equal_32(__m256i sums, __m256i wanted)
 static void best_labels(uint32_t *labels, const int8_t *table, const uint32_t *rows,
                         uint32_t row_mask, size_t stride, size_t n_rows, size_t n)
 {
-    for (size_t i = 0; i < n; i++) {
-        __m256i low = _mm256_setzero_si256(), high = low;
+    for (size_t i = 0; i < n; i += SIDE_BY_SIDE) {
+        __m256i low[SIDE_BY_SIDE] = {}, high[SIDE_BY_SIDE] = {};
         size_t ahead = item_ahead(i, n);
         for (size_t r = 0; r < n_rows; r++) {
-            __builtin_prefetch(label_row(table, rows[r * stride + ahead], row_mask));
-            const __m256i *row = (const __m256i *)label_row(table, rows[r * stride + i], row_mask);
-            low = _mm256_adds_epi8(low, _mm256_loadu_si256(row));
-            high = _mm256_adds_epi8(high, _mm256_loadu_si256(row + 1));
+            for (size_t k = 0; k < SIDE_BY_SIDE; k++) {
+                __builtin_prefetch(label_row(table, rows[r * stride + ahead + k], row_mask));
+                auto row = (const __m256i *)label_row(table, rows[r * stride + i + k], row_mask);
+                low[k] = _mm256_adds_epi8(low[k], _mm256_loadu_si256(row));
+                high[k] = _mm256_adds_epi8(high[k], _mm256_loadu_si256(row + 1));
+            }
         }
-        __m256i most = greatest_byte(_mm256_max_epi8(low, high));
-        labels[i] = (uint32_t)__builtin_ctzll(equal_32(low, most) | equal_32(high, most) << 32);
+        for (size_t k = 0; k < SIDE_BY_SIDE; k++) {
+            __m256i most = greatest_byte(_mm256_max_epi8(low[k], high[k]));
+            uint64_t places = equal_32(low[k], most) | equal_32(high[k], most) << 32;
+            if (i + k < n)
+                labels[i + k] = (uint32_t)__builtin_ctzll(places);
+        }
     }
 }
 
-const kernel_set avx2_kernels = {"avx2", mark_alphanumerics, hash_parts, best_labels};
+const kernel_set avx2_kernels = {.name = "avx2",
+                                 .mark_alphanumerics = mark_alphanumerics,
+                                 .hash_parts = hash_parts,
+                                 .best_labels = best_labels,
+                                 .look_up = look_up,
+                                 .share_weights = share_weights,
+                                 .spread_records = spread_records};

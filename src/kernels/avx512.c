@@ -2,7 +2,7 @@
 #include <immintrin.h>
 
 #include "base/hash.h"
-#include "kernels/kernels.h"
+#include "kernels/loops.h"
 #include "kernels/x86.h"
 
 static uint64_t in_range(__m512i bytes, char first, char count)
@@ -53,4 +53,10 @@ static void best_labels(uint32_t *labels, const int8_t *table, const uint32_t *r
     }
 }
 
-const kernel_set avx512_kernels = {"avx512", mark_alphanumerics, hash_parts, best_labels};
+const kernel_set avx512_kernels = {.name = "avx512",
+                                   .mark_alphanumerics = mark_alphanumerics,
+                                   .hash_parts = hash_parts,
+                                   .best_labels = best_labels,
+                                   .look_up = look_up,
+                                   .share_weights = share_weights,
+                                   .spread_records = spread_records};

@@ -1,5 +1,5 @@
-/* The inner loops, once for each instruction set. They use integers only, so that every set gives
- * exactly the same results. */
+/* The inner loops, once for each instruction set. Only integers are ever summed across a vector,
+ * so every set gives exactly the same results. */
 #ifndef HLD_KERNELS_KERNELS_H
 #define HLD_KERNELS_KERNELS_H
 
@@ -14,13 +14,41 @@
 /* The item whose rows to ask for while summing item i's: most lie outside the nearest caches. */
 static inline size_t item_ahead(size_t i, size_t n)
 {
-    return i + 8 < n ? i + 8 : i;
+    return i + 16 < n ? i + 16 : i;
 }
 
 static inline const int8_t *label_row(const int8_t *table, uint32_t row, uint32_t row_mask)
 {
     return table + (size_t)(row & row_mask) * ROW_WIDTH;
 }
+
+/* Repeats of a feature are found by the top bits of its hash. A new feature is mistaken for one
+ * about once in a hundred times, alike in training and scoring. */
+#define IDENTITY_BITS 14
+
+#define MAX_ROW_ITEMS 640
+
+/* One hashed feature for each item. */
+typedef struct {
+    uint16_t
+        earlier[MAX_ROW_ITEMS + KERNEL_BLOCK]; /* The last item with that feature, or itself. */
+    int8_t weights[MAX_ROW_ITEMS + KERNEL_BLOCK];
+} feature_row;
+
+/* When each feature was last met, by a clock that ticks with every item, so that it seldom needs
+ * clearing. A zeroed one is ready. */
+typedef struct {
+    size_t now;
+    uint16_t times[1 << IDENTITY_BITS];
+} feature_memory;
+
+/* Of the weights of distinct features. */
+typedef struct {
+    int32_t sum, n_distinct;
+} tally;
+
+/* Sixteen values on one cache line. */
+#define RECORD_WIDTH 16
 
 typedef struct {
     const char *name;
@@ -38,6 +66,22 @@ typedef struct {
      * r below n_rows. Writes exactly n labels. table: [row_mask + 1][ROW_WIDTH] */
     void (*best_labels)(uint32_t *labels, const int8_t *table, const uint32_t *rows,
                         uint32_t row_mask, size_t stride, size_t n_rows, size_t n);
+
+    /* Fills a row from the hashes of its features, whose weights are table[hash & slot_mask].
+     * hashes: [n + KERNEL_BLOCK] */
+    tally (*look_up)(feature_row *out, feature_memory *met, const int8_t *table,
+                     const uint32_t *hashes, uint32_t slot_mask, size_t n);
+
+    /* Shares each distinct feature's weight equally among shares[i + offset], for each item i that
+     * has it and each offset. */
+    void (*share_weights)(double *shares, const feature_row *row, const int *offsets,
+                          size_t n_offsets, size_t n);
+
+    /* columns[c * stride + i] is records[picks[i]][c], for each c below n_columns. Writes up to
+     * the next multiple of 8 items. */
+    void (*spread_records)(uint32_t *columns, size_t stride, size_t n_columns,
+                           const uint32_t (*records)[RECORD_WIDTH], const uint32_t *picks,
+                           size_t n);
 } kernel_set;
 
 extern const kernel_set plain_kernels, avx2_kernels, avx512_kernels;

@@ -1,6 +1,6 @@
 /* The reference kernels, for any 64-bit processor. */
 #include "base/hash.h"
-#include "kernels/kernels.h"
+#include "kernels/loops.h"
 
 static void mark_alphanumerics(uint64_t *bits, const char *text, size_t n)
 {
@@ -51,4 +51,18 @@ static void best_labels(uint32_t *labels, const int8_t *table, const uint32_t *r
     }
 }
 
-const kernel_set plain_kernels = {"plain", mark_alphanumerics, hash_parts, best_labels};
+static void spread_records(uint32_t *columns, size_t stride, size_t n_columns,
+                           const uint32_t (*records)[RECORD_WIDTH], const uint32_t *picks, size_t n)
+{
+    for (size_t i = 0; i < n; i++)
+        for (size_t c = 0; c < n_columns; c++)
+            columns[c * stride + i] = records[picks[i]][c];
+}
+
+const kernel_set plain_kernels = {.name = "plain",
+                                  .mark_alphanumerics = mark_alphanumerics,
+                                  .hash_parts = hash_parts,
+                                  .best_labels = best_labels,
+                                  .look_up = look_up,
+                                  .share_weights = share_weights,
+                                  .spread_records = spread_records};

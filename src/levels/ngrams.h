@@ -8,9 +8,6 @@
 #include "annotate/templates.h"
 #include "levels/level.h"
 
-/* In place of a slot, for a feature that the passage has had before. */
-#define REPEAT_SLOT UINT32_MAX
-
 /* How features find their weights. */
 typedef struct {
     template_set templates;
@@ -18,9 +15,9 @@ typedef struct {
     uint32_t slot_mask;
 } ngram_features;
 
-/* Leaves in p->hashes[template] the slot of each token's feature, and returns how many are not
- * REPEAT_SLOT. */
-size_t ngram_slots(passage *p, const ngram_features *features);
+/* Lists the slots of the passage's distinct features, and returns their number.
+ * slots: [templates.n * p->n] */
+size_t ngram_slots(uint32_t *slots, passage *p, const ngram_features *features);
 
 extern const level_kind ngram_level;
 

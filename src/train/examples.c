@@ -10,17 +10,9 @@ static void encode_example(buffer *out, const example_set *set, passage *p, exam
     size_t header = out->n;
     buffer_add(out, &e, sizeof e);
     for (size_t level = 0; level < set->n_levels; level++) {
-        const ngram_features *features = &set->features[level];
-        e.n_slots[level] = (uint32_t)ngram_slots(p, features);
-        for (size_t t = 0; t < features->templates.n; t++) {
-            uint32_t *slots = p->hashes[t];
-            size_t n_kept = 0;
-            for (size_t i = 0; i < p->n; i++) {
-                slots[n_kept] = slots[i];
-                n_kept += slots[i] != REPEAT_SLOT;
-            }
-            buffer_add(out, slots, n_kept * sizeof *slots);
-        }
+        uint32_t slots[MAX_TEMPLATES * PASSAGE_CAPACITY];
+        e.n_slots[level] = (uint32_t)ngram_slots(slots, p, &set->features[level]);
+        buffer_add(out, slots, e.n_slots[level] * sizeof *slots);
     }
     if (!out->failed)
         memcpy(out->at + header, &e, sizeof e);
