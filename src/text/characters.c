@@ -4,17 +4,19 @@
 
 #include "text/ascii.h"
 #include "text/markup.h"
+#include "text/scanner.h"
 
 #define LONGEST_ITEM_NUMBER 2
 #define SHORTEST_RULE 3
+#define COUNTED_AT_ONCE 240 /* Whole vectors, and few enough for a byte to count. */
 #define LIST_COMMA "\xE3\x80\x81"
 
 size_t count_characters(slice text)
 {
     size_t n_characters = 0;
-    for (size_t first = 0; first < text.n; first += UINT8_MAX) {
+    for (size_t first = 0; first < text.n; first += COUNTED_AT_ONCE) {
         uint8_t count = 0; /* So that the loop works on a vector of bytes. */
-        for (size_t i = first; i < MIN(first + UINT8_MAX, text.n); i++)
+        for (size_t i = first; i < MIN(first + COUNTED_AT_ONCE, text.n); i++)
             count += opens_character(text.at[i]);
         n_characters += count;
     }
@@ -37,23 +39,6 @@ bool is_written_in_characters(slice text)
         in_word = is_of_word;
     }
     return n_characters > n_words;
-}
-
-typedef struct {
-    slice text;
-    token_list *list;
-    uint32_t layout; /* Flags for the next token. */
-    bool item_may_start, in_quotes[2];
-} scanner;
-
-static size_t emit(scanner *s, size_t start, size_t end, uint32_t flags)
-{
-    s->list->tokens.at[s->list->tokens.n++] =
-        (token){(uint32_t)start, (uint32_t)end, flags | s->layout};
-    s->list->n_words += flags & TOKEN_WORD;
-    s->layout = 0;
-    s->item_may_start = false;
-    return end;
 }
 
 static size_t numeral_length(const char *at)
@@ -94,10 +79,10 @@ static size_t scan_latin(scanner *s, size_t start)
 }
 
 /* A run of stops or hyphens is one token, however long it was typed. */
-static size_t scan_run(scanner *s, size_t start, size_t longest)
+static size_t scan_run(scanner *s, size_t start)
 {
     size_t end = start + strspn(s->text.at + start, (char[]){s->text.at[start], '\0'});
-    emit(s, start, MIN(end, start + longest), 0);
+    emit(s, start, MIN(end, start + 2), 0);
     s->item_may_start = s->text.at[start] == '.';
     return end;
 }
@@ -126,7 +111,7 @@ static size_t scan_mark(scanner *s, size_t start)
     if (end > start)
         return end;
     if (mark == '.' || mark == '-')
-        return scan_run(s, start, 2);
+        return scan_run(s, start);
     uint32_t flags = 0;
     if (mark == '"' || mark == '\'') {
         bool *is_open = &s->in_quotes[mark == '"'];
@@ -145,12 +130,8 @@ static size_t scan_next(scanner *s, size_t start)
         return end;
     if (common_ideograph_length(text + start, 3))
         return emit(s, start, start + 3, TOKEN_WORD);
-    if (text[start] == '\n') {
-        s->item_may_start = true;
-        s->layout |= s->layout & TOKEN_STARTS_LINE ? TOKEN_STARTS_PARAGRAPH : TOKEN_STARTS_LINE;
-    }
     if (is_blank(text[start]))
-        return start + 1;
+        return scan_blank(s, start);
     if (is_ascii(text[start]))
         return is_alphanumeric(text[start]) ? scan_latin(s, start) : scan_mark(s, start);
     int32_t code_point = utf8_next(s->text, &end);
@@ -161,7 +142,7 @@ static size_t scan_next(scanner *s, size_t start)
 
 size_t scan_characters(token_list *list, slice text, size_t position, size_t end, bool *ok)
 {
-    scanner s = {text, list, TOKEN_STARTS_LINE | TOKEN_STARTS_PARAGRAPH, true, {}};
+    scanner s = scanner_at_paragraph(list, text);
     while (position < end && (*ok = array_reserve(&list->tokens, list->tokens.n + 1)))
         position = scan_next(&s, position);
     return position;

@@ -7,25 +7,7 @@
 #include "text/characters.h"
 #include "text/ignored.h"
 #include "text/markup.h"
-
-/* The text is padded with NUL, so every rule may look a few bytes past its end. */
-typedef struct {
-    slice text;
-    token_list *list;
-    uint32_t layout;     /* Flags for the next token. */
-    bool item_may_start; /* At the start of a line, or after the end of a sentence. */
-} scanner;
-
-/* There is always room: tokenise reserves it. */
-static size_t emit(scanner *s, size_t start, size_t end, uint32_t flags)
-{
-    s->list->tokens.at[s->list->tokens.n++] =
-        (token){(uint32_t)start, (uint32_t)end, flags | s->layout};
-    s->list->n_words += flags & TOKEN_WORD;
-    s->layout = 0;
-    s->item_may_start = false;
-    return end;
-}
+#include "text/scanner.h"
 
 static size_t skip_alphanumerics(const scanner *s, size_t position)
 {
@@ -220,22 +202,15 @@ static size_t scan_next(scanner *s, size_t start)
     end = skip_alphanumerics(s, start);
     if (end > start) /* Most words are followed by a space, and need no other rule. */
         return text[end] == ' ' ? emit(s, start, end, TOKEN_WORD) + 1 : scan_word(s, start, end);
-    if (text[start] == '\n' || (text[start] == '\r' && text[start + 1] != '\n')) {
-        s->item_may_start = true;
-        s->layout |= s->layout & TOKEN_STARTS_LINE ? TOKEN_STARTS_PARAGRAPH : TOKEN_STARTS_LINE;
-    }
     if (is_blank(text[start]))
-        return start + 1;
+        return scan_blank(s, start);
     return is_ascii(text[start]) ? scan_mark(s, start) : scan_non_ascii(s, start);
 }
 
 hld_status tokenise(token_list *list, const clean_text *clean, const kernel_set *kernels,
                     hld_error *err)
 {
-    scanner s = {.text = {clean->bytes.at, clean->bytes.n},
-                 .list = list,
-                 .item_may_start = true,
-                 .layout = TOKEN_STARTS_LINE | TOKEN_STARTS_PARAGRAPH};
+    scanner s = scanner_at_paragraph(list, buffer_slice(&clean->bytes));
     list->tokens.n = list->n_words = list->omissions.n = 0;
     memset(list->n_omitted_words, 0, sizeof list->n_omitted_words);
     if (!array_resize(&list->alphanumerics, s.text.n / 64 + 1) ||

@@ -172,6 +172,12 @@ def test_layout_and_the_width_of_marks_carry_no_evidence(change):
     assert after["levels"] == before["levels"]
 
 
+def test_lines_may_end_in_a_lone_carriage_return():
+    items = "\n".join(f"{number}、{line}" for number, line in enumerate(CHINESE.split(), 1))
+    usual, lone = score_texts([items, items.replace("\n", "\r")])
+    assert lone["score"] == usual["score"]
+
+
 def test_a_file_in_a_national_encoding_scores_the_same():
     Path("a.txt").write_bytes(CHINESE.encode("gb18030"))
     assert without_id(detect("--encoding=gb18030", "a.txt")) == without_id(detect(stdin=CHINESE))
