@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#define CMOCKA_DISABLE_DEPRECATION_WARNINGS /* cmocka 2 renames checks that 1.1 knows by old       \
+                                               names. */
 #include <cmocka.h>
 
 #define TEST(name) static void name([[maybe_unused]] void **state)

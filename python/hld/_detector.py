@@ -94,7 +94,6 @@ def _open_model(
         return _native.open_model(None if model is None else os.fsencode(model), options)
     import tempfile
 
-    # The mapping outlives the file's name.
     with tempfile.NamedTemporaryFile(suffix=".hld") as file:
         file.write(model)
         file.flush()

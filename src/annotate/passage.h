@@ -114,7 +114,7 @@ typedef struct {
 /* The weights that a level found, kept since its evidence may be asked for after its score. */
 typedef struct {
     const void *level;
-    tally total;
+    weight_total total;
     feature_row rows[MAX_TEMPLATES];
 } kept_weights;
 

@@ -228,7 +228,7 @@ hld_status hld_model_open(const char *name, const hld_options *options, hld_mode
     *out = nullptr;
     options = options_or_defaults(options);
     bool is_file = name && access(name, F_OK) == 0;
-    slice names = slice_of(name ? name : DEFAULT_MODELS);
+    slice names = slice_of(name ? name : HLD_DEFAULT_MODELS);
     return hand_over(out, (is_file ? open_one : open_each)(out, names, options, err));
 }
 

@@ -36,7 +36,7 @@ bool is_shipped_model(const char *name)
 
 static bool is_default(const char *name)
 {
-    for (slice rest = slice_of(DEFAULT_MODELS); rest.n > 0;)
+    for (slice rest = slice_of(HLD_DEFAULT_MODELS); rest.n > 0;)
         if (slice_is(slice_take(&rest, ','), name))
             return true;
     return false;

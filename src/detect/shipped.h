@@ -4,9 +4,6 @@
 
 #include "store/model_file.h"
 
-#define DEFAULT_MODEL "en-fast"
-#define DEFAULT_MODELS DEFAULT_MODEL ",zh-fast"
-
 /* Opens the shipped model of that name if there is one, and otherwise the file at that path. */
 hld_status open_named_model(model_file *file, const char *name, hld_error *err);
 

@@ -29,23 +29,26 @@ static hld_status copy_part(bool *by_characters, training *t, const char *part,
     return HLD_OK;
 }
 
+#define SHIPPED_NAME_SIZE (MAX_NAME_LENGTH + sizeof "-fast")
+
+static bool is_shipped_language(char name[static SHIPPED_NAME_SIZE], const char *language)
+{
+    snprintf(name, SHIPPED_NAME_SIZE, "%s-fast", language);
+    return is_shipped_model(name);
+}
+
 /* From a model, or with `origin` null from the shipped one. */
 static hld_status take_part(bool *by_characters, training *t, const char *part, const char *origin,
                             hld_error *err)
 {
-    char shipped[MAX_NAME_LENGTH + sizeof "-fast"];
+    char shipped[SHIPPED_NAME_SIZE];
     const char *language = t->job->options->language;
-    snprintf(shipped, sizeof shipped, "%s-fast", language ? language : t->language);
-    if (!origin && !is_shipped_model(shipped) && strcmp(part, "vectors") == 0 && language)
-        return fail(err, HLD_ERR_ARGUMENT,
-                    "hld ships no model for --language %s, so it needs --vectors and --tagger",
-                    language);
+    if (!origin)
+        origin = is_shipped_language(shipped, language ? language : t->language)
+                     ? shipped
+                     : HLD_DEFAULT_MODEL;
     model_file from;
-    TRY(open_named_model(&from,
-                         origin                      ? origin
-                         : is_shipped_model(shipped) ? shipped
-                                                     : DEFAULT_MODEL,
-                         err));
+    TRY(open_named_model(&from, origin, err));
     hld_status status = copy_part(by_characters, t, part, &from, err);
     model_file_close(&from);
     return status;
@@ -58,7 +61,12 @@ static bool is_data_file(const char *origin)
 
 hld_status training_add_vectors(training *t, hld_error *err)
 {
-    const char *origin = t->job->options->vectors;
+    const char *origin = t->job->options->vectors, *language = t->job->options->language;
+    char shipped[SHIPPED_NAME_SIZE];
+    if (!origin && language && !is_shipped_language(shipped, language))
+        return fail(err, HLD_ERR_ARGUMENT,
+                    "hld ships no model for --language %s, so it needs --vectors and --tagger",
+                    language);
     if (!is_data_file(origin))
         return take_part(&t->by_characters, t, "vectors", origin, err);
     TRY(job_progress(t->job, (hld_progress){.stage = "vectors"}, err));

@@ -45,7 +45,7 @@ typedef struct {
 /* Of the weights of distinct features. */
 typedef struct {
     int32_t sum, n_distinct;
-} tally;
+} weight_total;
 
 /* Sixteen values on one cache line. */
 #define RECORD_WIDTH 16
@@ -69,8 +69,8 @@ typedef struct {
 
     /* Fills a row from the hashes of its features, whose weights are table[hash & slot_mask].
      * hashes: [n + KERNEL_BLOCK] */
-    tally (*look_up)(feature_row *out, feature_memory *met, const int8_t *table,
-                     const uint32_t *hashes, uint32_t slot_mask, size_t n);
+    weight_total (*look_up)(feature_row *out, feature_memory *met, const int8_t *table,
+                            const uint32_t *hashes, uint32_t slot_mask, size_t n);
 
     /* Shares each distinct feature's weight equally among shares[i + offset], for each item i that
      * has it and each offset. */

@@ -40,8 +40,9 @@ static inline uint16_t fetch_row(feature_row *restrict out, feature_memory *rest
     return (uint16_t)start;
 }
 
-static inline tally look_up(feature_row *restrict out, feature_memory *met, const int8_t *table,
-                            const uint32_t *hashes, uint32_t slot_mask, size_t n)
+static inline weight_total look_up(feature_row *restrict out, feature_memory *met,
+                                   const int8_t *table, const uint32_t *hashes, uint32_t slot_mask,
+                                   size_t n)
 {
     const uint16_t start = fetch_row(out, met, table, hashes, slot_mask, n);
     for (size_t i = n; i < n + KERNEL_BLOCK; i++) { /* Repeats, to fill the last block. */
@@ -60,7 +61,7 @@ static inline tally look_up(feature_row *restrict out, feature_memory *met, cons
             counts[i] = (int16_t)(counts[i] + is_first);
         }
     }
-    tally total = {};
+    weight_total total = {};
     for (size_t i = 0; i < KERNEL_BLOCK; i++) {
         total.sum += sums[i];
         total.n_distinct += counts[i];

@@ -35,11 +35,11 @@ static const kept_weights *find_weights(const ngrams *level, passage *p)
     const ngram_features *features = &level->features;
     kept_weights *found = &p->kept[p->n_kept++ % MAX_KEPT];
     found->level = level;
-    found->total = (tally){};
+    found->total = (weight_total){};
     templates_hash(p, &features->templates, features->kernels);
     for (size_t t = 0; t < features->templates.n; t++) {
-        tally row = features->kernels->look_up(&found->rows[t], &p->met, level->weights,
-                                               p->hashes[t], features->slot_mask, p->n);
+        weight_total row = features->kernels->look_up(&found->rows[t], &p->met, level->weights,
+                                                      p->hashes[t], features->slot_mask, p->n);
         found->total.sum += row.sum;
         found->total.n_distinct += row.n_distinct;
     }

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t symbols[N_SEQUENCES][MAX_LABELS]; /* For each of the tagger's labels. */
     const char *names[N_SEQUENCES][MAX_LABELS];
     size_t n_symbols[N_SEQUENCES];
+    bool continues_word[MAX_LABELS]; /* For each dependency label. */
 } sequencer;
 
 static const sequence_id sequence_ids[] = {SEQUENCE_UNIVERSAL_TAG, SEQUENCE_PENN_TAG, SEQUENCE_DEP};
@@ -35,6 +36,8 @@ static hld_status open_sequencer(void *state, const model_file *file, const hld_
     number_labels(s, SEQUENCE_UNIVERSAL_TAG, s->tagger.universal_tags);
     number_labels(s, SEQUENCE_PENN_TAG, s->tagger.tags);
     number_labels(s, SEQUENCE_DEP, s->tagger.deps);
+    for (size_t label = 0; label < MAX_LABELS; label++)
+        s->continues_word[label] = strcmp(s->tagger.deps[label], CONTINUES_WORD) == 0;
     return HLD_OK;
 }
 
@@ -51,7 +54,7 @@ static void annotate_passage(const void *state, passage *p)
     uint32_t *tokens = p->labelled[SEQUENCE_PIECE];
     size_t n = 0;
     for (uint32_t i = 0; i < p->n; i++)
-        if (i == 0 || strcmp(s->tagger.deps[deps[i]], CONTINUES_WORD) != 0)
+        if (i == 0 || !s->continues_word[deps[i]])
             tokens[n++] = i;
     for (const sequence_id *id = sequence_ids; id < sequence_ids + COUNT_OF(sequence_ids); id++) {
         const uint32_t *labels = *id == SEQUENCE_DEP ? deps : stream_of(p, STREAM_TAG);

@@ -93,9 +93,10 @@ TEST(labels_match_the_plain_kernel)
 }
 
 /* The definition, by comparing every pair. */
-static tally share_slowly(double *shares, const int8_t *table, const uint32_t *hashes, size_t n)
+static weight_total share_slowly(double *shares, const int8_t *table, const uint32_t *hashes,
+                                 size_t n)
 {
-    tally total = {};
+    weight_total total = {};
     for (size_t i = 0; i < n; i++) {
         size_t first = i, count = 0;
         for (size_t j = 0; j < n; j++) {
@@ -127,11 +128,11 @@ TEST(each_distinct_feature_counts_once_and_is_shared_out)
             hashes[i] = (uint32_t)(random_below(&random, n) << (32 - IDENTITY_BITS) |
                                    random_below(&random, sizeof table));
         double expected[MARGIN + MAX_ROW_ITEMS] = {};
-        tally wanted = share_slowly(expected + MARGIN, table, hashes, n);
+        weight_total wanted = share_slowly(expected + MARGIN, table, hashes, n);
         for (size_t s = 0; set_at(s); s++) {
             feature_row row;
             double shares[MARGIN + MAX_ROW_ITEMS] = {};
-            tally total = set_at(s)->look_up(&row, &met, table, hashes, UINT8_MAX, n);
+            weight_total total = set_at(s)->look_up(&row, &met, table, hashes, UINT8_MAX, n);
             assert_int_equal(total.sum, wanted.sum);
             assert_int_equal(total.n_distinct, wanted.n_distinct);
             set_at(s)->share_weights(shares + MARGIN, &row, offsets, 2, n);
