@@ -29,7 +29,7 @@ static void assemble(buffer *image, slice bundle)
     model_writer writer = {};
     for (entry e; take_entry(&e, &bundle);) {
         unsigned type = e.name.n > 0 ? (unsigned)(e.name.at[0] - '0') : 0;
-        if (section_item_size(type) == 0)
+        if (type < SECTION_TEXT || type > SECTION_F32)
             continue;
         char name[ENTRY_TYPE], *field = name;
         snprintf(name, sizeof name, "%.*s", (int)e.name.n - 1, e.name.at + 1);
