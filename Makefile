@@ -4,7 +4,7 @@ BUILD_PACKAGES = libc6-dev pkg-config libicu-dev libjson-c-dev libxxhash-dev \
                  libzstd-dev zlib1g-dev libminizip-dev libexpat1-dev libgumbo-dev libcsv-dev \
                  libmd-dev poppler-utils libmicrohttpd-dev libdnnl-dev \
                  libxgboost-dev libcurl4-openssl-dev libssl-dev libpcre2-dev libmsgpack-dev \
-                 ca-certificates
+                 libisal-dev ca-certificates
 TEST_PACKAGES = libcmocka-dev libsimde-dev python3-dev python3-pytest python3-sklearn \
                 python3-xxhash zstd chromium chromium-driver python3-selenium \
                 python3-pytest-xdist python3-msgpack binutils mandoc zsh fish
