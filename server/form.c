@@ -1,3 +1,4 @@
+#define _GNU_SOURCE /* strcasestr */
 #include "form.h"
 
 #include <stdlib.h>
@@ -19,12 +20,21 @@ typedef struct form {
     hld_file files[MAX_FORM_PARTS];
 } form;
 
+/* libmicrohttpd decodes none, and a text that is still encoded would get a wrong score. */
+static bool is_encoded(const char *encoding)
+{
+    return encoding && (strcasestr(encoding, "base64") || strcasestr(encoding, "quoted-printable"));
+}
+
 static enum MHD_Result take_piece(void *context, enum MHD_ValueKind, const char *field,
-                                  const char *file_name, const char *, const char *,
+                                  const char *file_name, const char *, const char *encoding,
                                   const char *bytes, uint64_t offset, size_t count)
 {
     request *r = context;
     form *f = r->form;
+    if (is_encoded(encoding))
+        return refuse(r, MHD_HTTP_BAD_REQUEST,
+                      "a part has a Content-Transfer-Encoding; send its bytes as they are");
     const char *name = file_name ? file_name : field ? field : "";
     part *last = f->n_parts > 0 ? &f->parts[f->n_parts - 1] : nullptr;
     /* The parser may announce a part with no bytes, and then start it again. */

@@ -204,6 +204,15 @@ def test_a_form_that_is_empty_or_cut_is_refused(server):
     assert "cut short" in server.refusal(400, "/v1/files", cut, headers=headers)
 
 
+@pytest.mark.parametrize(
+    ("encoding", "status"), [("binary", 200), ("base64", 400), ("Quoted-Printable", 400)]
+)
+def test_a_part_that_is_still_encoded_is_refused(server, encoding, status):
+    name = f'a.txt"\r\nContent-Transfer-Encoding: {encoding}\r\nX-End: "'
+    answer = server.upload([(name, b"Y2Fm")], status=status)
+    assert ("Content-Transfer-Encoding" in answer.text) == (status == 400)
+
+
 def test_progress_can_be_watched(server):
     rows = as_lines([{"text": ESSAY}] * 1000).encode()
 
