@@ -3,6 +3,7 @@
 #define HLD_STORE_LAYOUT_H
 
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "sections are used where they lie");
@@ -28,6 +29,17 @@ enum {
     ENTRY_COUNT = 72,  /* u64: items */
     ENTRY_SIZE = 80
 };
+
+typedef struct {
+    char text[ENTRY_TYPE - ENTRY_NAME];
+} section_name;
+
+static inline section_name name_section(const char *part, const char *field)
+{
+    section_name name;
+    snprintf(name.text, sizeof name.text, "%s.%s", part, field);
+    return name;
+}
 
 static inline uint64_t load_u64(const char *bytes)
 {

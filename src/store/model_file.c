@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -186,11 +185,10 @@ void set_damaged(hld_error *err, const model_file *file, const char *part, const
 hld_status model_file_get(section *out, const model_file *file, const char *part, const char *field,
                           section_type type, hld_error *err)
 {
-    char name[ENTRY_TYPE + 1];
-    snprintf(name, sizeof name, "%s.%s", part, field);
+    const section_name name = name_section(part, field);
     for (size_t i = 0; i < file->n_sections; i++) {
         *out = model_file_section(file, i);
-        if (out->type == type && strcmp(out->name, name) == 0)
+        if (out->type == type && strcmp(out->name, name.text) == 0)
             return HLD_OK;
     }
     return fail_damaged(err, file, part, field);

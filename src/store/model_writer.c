@@ -29,9 +29,7 @@ static void add_section(model_writer *writer, const char *name, section_type typ
 void model_writer_add(model_writer *writer, const char *part, const char *field, section_type type,
                       const void *items, size_t count)
 {
-    char name[ENTRY_TYPE - ENTRY_NAME];
-    snprintf(name, sizeof name, "%s.%s", part, field);
-    add_section(writer, name, type, items, count);
+    add_section(writer, name_section(part, field).text, type, items, count);
 }
 
 void model_writer_add_number(model_writer *writer, const char *part, const char *field,
@@ -48,11 +46,10 @@ void model_writer_add_text(model_writer *writer, const char *part, const char *f
 
 void model_writer_drop(model_writer *writer, const char *part, const char *field)
 {
-    char name[ENTRY_TYPE - ENTRY_NAME];
-    snprintf(name, sizeof name, "%s.%s", part, field);
+    const section_name name = name_section(part, field);
     buffer *table = &writer->table;
     for (size_t at = 0; at < table->n; at += ENTRY_SIZE) {
-        if (strcmp(table->at + at + ENTRY_NAME, name) == 0) {
+        if (strcmp(table->at + at + ENTRY_NAME, name.text) == 0) {
             table->n -= ENTRY_SIZE;
             memmove(table->at + at, table->at + at + ENTRY_SIZE, table->n - at);
             return;

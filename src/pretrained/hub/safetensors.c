@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "pretrained/dense/pages.h"
+#include "base/pages.h"
 #include "pretrained/hub/json.h"
 #include "pretrained/hub/torch_file.h"
 
