@@ -1,11 +1,14 @@
 #include "formats/archive.h"
 
+#include <isa-l/crc.h>
 #include <minizip/unzip.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "formats/decompress.h"
+#include "formats/expansion.h"
 #include "text/normalise.h"
 
 #define WINDOW_SIZE ((size_t)16 << 10)
@@ -16,13 +19,20 @@ typedef struct {
     char *name;
     unz64_file_pos place;
     uint64_t packed_size, size;
+    uint32_t checksum;
     bool encrypted, stored, deflated;
 } member_entry;
 
 struct archive {
     unzFile zip;
     ARRAY(member_entry) members;
-    uint64_t n_unread; /* Of the selected member. */
+    uint64_t bytes_made;
+
+    /* The selected member. minizip finds it, but would unpack it slowly. */
+    const member_entry *selected;
+    decompressor *inflater;
+    uint64_t n_unread, n_packed_unread;
+    uint32_t checksum;
 
     /* minizip reads headers a byte at a time, so a file is seen through a window. */
     int fd;
@@ -31,23 +41,25 @@ struct archive {
     char window_bytes[];
 };
 
-static bool move_window(archive *a)
+/* The bytes from the position on, as far as they are at hand; empty at the end. */
+static slice peek(archive *a)
 {
-    ssize_t n = a->fd < 0 ? 0 : pread(a->fd, a->window_bytes, WINDOW_SIZE, (off_t)a->position);
-    if (n > 0) {
-        a->window_start = a->position;
-        a->window = (slice){a->window_bytes, (size_t)n};
+    if (a->position - a->window_start >= a->window.n && a->fd >= 0) {
+        a->window_start = a->position / WINDOW_SIZE * WINDOW_SIZE;
+        ssize_t n = pread(a->fd, a->window_bytes, WINDOW_SIZE, (off_t)a->window_start);
+        a->window = (slice){a->window_bytes, (size_t)MAX(n, 0)};
     }
-    return n > 0;
+    size_t offset = MIN(a->position - a->window_start, a->window.n);
+    return (slice){a->window.at + offset, a->window.n - offset};
 }
 
 static uLong read_bytes(voidpf context, voidpf, void *out, uLong size)
 {
     archive *a = context;
     size_t done = 0;
-    while (done < size && (a->position - a->window_start < a->window.n || move_window(a))) {
-        size_t offset = a->position - a->window_start, n = MIN(size - done, a->window.n - offset);
-        memcpy((char *)out + done, a->window.at + offset, n);
+    for (slice at_hand; done < size && (at_hand = peek(a)).n > 0;) {
+        size_t n = MIN(size - done, at_hand.n);
+        memcpy((char *)out + done, at_hand.at, n);
         done += n;
         a->position += n;
     }
@@ -78,7 +90,7 @@ static int succeed(voidpf, voidpf)
     return 0;
 }
 
-static hld_status fail_damaged(hld_error *err)
+hld_status fail_damaged(hld_error *err)
 {
     return fail(err, HLD_ERR_INPUT, "the file is damaged or cut short; ask for a new copy");
 }
@@ -125,6 +137,7 @@ static hld_status list_members(archive *a, hld_error *err)
             return fail_memory(err);
         member.packed_size = MIN(info.compressed_size, a->size);
         member.size = info.uncompressed_size;
+        member.checksum = (uint32_t)info.crc;
         member.encrypted = info.flag & FLAG_ENCRYPTED;
         member.stored = info.compression_method == 0;
         member.deflated = info.compression_method == Z_DEFLATED;
@@ -177,6 +190,7 @@ void archive_close(archive *a)
     for (size_t i = 0; i < a->members.n; i++)
         free(a->members.at[i].name);
     free(a->members.at);
+    decompressor_close(a->inflater);
     free(a);
 }
 
@@ -203,53 +217,85 @@ size_t archive_find(const archive *a, const char *name)
     return NO_MEMBER;
 }
 
-/* The stated size can be trusted: minizip unpacks no more than that. */
+/* The stated size can be trusted, since no more than that is unpacked. */
 hld_status archive_select(archive *a, size_t member, hld_error *err)
 {
-    const member_entry *m = &a->members.at[member];
-    unzCloseCurrentFile(a->zip);
+    const member_entry *m = a->selected = &a->members.at[member];
+    a->n_unread = 0;
     if (m->encrypted)
         return fail(err, HLD_ERR_INPUT, "encrypted in its zip; unpack it with the password");
     if (!m->stored && !m->deflated)
         return fail(err, HLD_ERR_INPUT, "zipped by a method that hld does not read; unpack it");
-    if (m->size > BYTES_FREE_OF_RATIO && m->size / MAX_PACKING_RATIO > m->packed_size)
-        return fail(err, HLD_ERR_INPUT,
-                    "unpacks to over %d times its size, as a zip bomb does; ask for a new copy",
-                    MAX_PACKING_RATIO);
-    a->n_unread = m->size;
-    if (unzGoToFilePos64(a->zip, &m->place) != UNZ_OK || unzOpenCurrentFile(a->zip) != UNZ_OK)
+    if (swells_too_far(m->size, m->packed_size, FREE_MEMBER_BYTES))
+        return fail_bomb(err, "; ask for a new copy");
+    if (unzGoToFilePos64(a->zip, &m->place) != UNZ_OK ||
+        unzOpenCurrentFile2(a->zip, nullptr, nullptr, true) != UNZ_OK)
         return fail_damaged(err);
+    a->position = unzGetCurrentFileZStreamPos64(a->zip);
+    unzCloseCurrentFile(a->zip);
+    decompressor_close(a->inflater);
+    a->inflater = nullptr;
+    if (m->deflated)
+        TRY(decompressor_open_deflate(&a->inflater, err));
+    a->n_unread = m->size;
+    a->n_packed_unread = m->packed_size;
+    a->checksum = 0;
     return HLD_OK;
+}
+
+/* False where it can go no further. */
+static bool unpack_some(char *out, size_t size, size_t *n, archive *a)
+{
+    slice packed = peek(a);
+    size_t n_offered = packed.n = MIN(packed.n, a->n_packed_unread);
+    if (!a->inflater) {
+        *n = MIN(size, packed.n);
+        slice_read(out, &packed, *n);
+    } else if (decompress(out, size, n, a->inflater, &packed, nullptr) != HLD_OK) {
+        return false;
+    }
+    a->position += n_offered - packed.n;
+    a->n_packed_unread -= n_offered - packed.n;
+    return *n > 0 || packed.n < n_offered;
 }
 
 hld_status archive_read(void *context, char *out, size_t size, size_t *n, hld_error *err)
 {
     archive *a = context;
+    size = MIN(size, a->n_unread);
     *n = 0;
-    if (a->n_unread == 0)
-        return HLD_OK;
-    int got = unzReadCurrentFile(a->zip, out, (unsigned)MIN(size, HLD_MAX_TEXT_BYTES));
-    if (got <= 0)
-        return fail_damaged(err);
-    *n = (size_t)got;
-    a->n_unread -= *n;
-    /* Closing compares the checksum. */
-    return a->n_unread == 0 && unzCloseCurrentFile(a->zip) != UNZ_OK ? fail_damaged(err) : HLD_OK;
+    for (size_t got; *n < size; *n += got)
+        if (!unpack_some(out + *n, size - *n, &got, a))
+            return fail_damaged(err);
+    a->n_unread -= size;
+    a->checksum = crc32_gzip_refl(a->checksum, (const unsigned char *)out, size);
+    return a->n_unread == 0 && a->checksum != a->selected->checksum ? fail_damaged(err) : HLD_OK;
 }
 
 bool archive_in_place(slice *out, archive *a, size_t member)
 {
     const member_entry *m = &a->members.at[member];
-    if (a->fd >= 0 || !m->stored || archive_select(a, member, nullptr) != HLD_OK)
+    if (a->fd >= 0 || !m->stored || archive_select(a, member, nullptr) != HLD_OK ||
+        a->position > a->size || m->size > a->size - a->position)
         return false;
-    uint64_t start = unzGetCurrentFileZStreamPos64(a->zip);
-    if (start > a->size || m->size > a->size - start)
-        return false;
-    *out = (slice){a->window.at + start, m->size};
+    *out = (slice){a->window.at + a->position, m->size};
     return true;
 }
 
-hld_status archive_load(buffer *out, archive *a, const char *name, hld_error *err)
+hld_status archive_count_bytes(archive *a, uint64_t n, hld_error *err)
+{
+    a->bytes_made += n;
+    return swells_too_far(a->bytes_made, a->size, FREE_ARCHIVE_BYTES)
+               ? fail_bomb(err, "; ask for a new copy")
+               : HLD_OK;
+}
+
+uint64_t archive_bytes_made(const archive *a)
+{
+    return a->bytes_made;
+}
+
+hld_status archive_select_part(size_t *size, archive *a, const char *name, hld_error *err)
 {
     size_t member = archive_find(a, name);
     if (member == NO_MEMBER)
@@ -259,10 +305,6 @@ hld_status archive_load(buffer *out, archive *a, const char *name, hld_error *er
     if (a->n_unread > HLD_MAX_TEXT_BYTES)
         return fail(err, HLD_ERR_INPUT, "%s unpacks to over the limit of %zu MiB; split the file",
                     name, HLD_MAX_TEXT_BYTES >> 20);
-    out->n = 0;
-    if (!buffer_room(out, a->n_unread))
-        return fail_memory(err);
-    for (size_t n; a->n_unread > 0; out->n += n)
-        TRY(archive_read(a, out->at + out->n, a->n_unread, &n, err));
-    return HLD_OK;
+    *size = a->n_unread;
+    return archive_count_bytes(a, *size, err);
 }

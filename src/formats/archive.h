@@ -10,10 +10,6 @@
 #define MAX_ARCHIVE_MEMBERS 200000
 #define NO_MEMBER SIZE_MAX
 
-/* Text packs to a third, and the dullest XML to a hundredth. */
-#define MAX_PACKING_RATIO 200
-#define BYTES_FREE_OF_RATIO ((uint64_t)16 << 20)
-
 typedef struct archive archive;
 
 /* The bytes, or the regular file, must outlive the archive. */
@@ -32,14 +28,21 @@ size_t archive_find(const archive *a, const char *name);
 /* Starts on a member. Refuses one that is encrypted, or packed as only a zip bomb is. */
 hld_status archive_select(archive *a, size_t member, hld_error *err);
 
-/* A read_function for the selected member, whose `context` is the archive. */
+/* A read_function for the selected member, whose `context` is the archive. It fills `size` bytes
+ * if there are so many. */
 hld_status archive_read(void *context, char *out, size_t size, size_t *n, hld_error *err);
 
 /* Where a member lies in the bytes that were opened, with its checksum unread. False for one that
  * is compressed or damaged. */
 bool archive_in_place(slice *out, archive *a, size_t member);
 
-/* Replaces `out` with a whole member of at most HLD_MAX_TEXT_BYTES. */
-hld_status archive_load(buffer *out, archive *a, const char *name, hld_error *err);
+/* Selects a member of at most HLD_MAX_TEXT_BYTES by its name, to be read whole, and counts it. */
+hld_status archive_select_part(size_t *size, archive *a, const char *name, hld_error *err);
+
+/* Counts bytes that were made from the archive, and refuses more than its size warrants. */
+hld_status archive_count_bytes(archive *a, uint64_t n, hld_error *err);
+uint64_t archive_bytes_made(const archive *a);
+
+hld_status fail_damaged(hld_error *err);
 
 #endif

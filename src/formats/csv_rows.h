@@ -7,6 +7,8 @@
 
 #include "base/array.h"
 
+#define MAX_COLUMNS 16384 /* As in Excel. */
+
 /* For a table of one column. */
 #define NO_DELIMITER '\x1F'
 
@@ -23,9 +25,11 @@ typedef struct {
     buffer cells;
     ARRAY(csv_row) rows; /* Without the blank ones. */
 
+    buffer held; /* Bytes that are yet to be cut. */
     struct csv_parser parser;
     csv_row open;
     bool after_return, seeking_line_end;
+    bool within_row; /* libcsv has some of it. */
 } csv_rows;
 
 void csv_rows_start(csv_rows *r, char delimiter, bool quoted);

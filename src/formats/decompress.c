@@ -1,19 +1,17 @@
 #include "formats/decompress.h"
 
+#include <isa-l/igzip_lib.h>
 #include <string.h>
-#define ZLIB_CONST
-#include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
 #include "base/error.h"
 
-#define GZIP_WINDOW_BITS (MAX_WBITS + 16)
-
 struct decompressor {
-    ZSTD_DStream *zstd; /* Null for gzip. */
-    z_stream gzip;
-    bool between_frames;
+    ZSTD_DStream *zstd; /* Null for the other two. */
+    bool is_gzip, in_header, between_frames;
+    struct isal_gzip_header header;
+    struct inflate_state deflate;
 };
 
 static bool starts_zstd(slice start)
@@ -25,32 +23,41 @@ static bool starts_zstd(slice start)
            (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START;
 }
 
+static hld_status create(decompressor **out, bool is_gzip, hld_error *err)
+{
+    decompressor *d = *out = malloc(sizeof *d);
+    if (!d)
+        return fail_memory(err);
+    d->zstd = nullptr;
+    d->is_gzip = is_gzip;
+    d->in_header = false;
+    d->between_frames = true;
+    return HLD_OK;
+}
+
 hld_status decompressor_open(decompressor **out, slice start, hld_error *err)
 {
     *out = nullptr;
     bool is_gzip = start.n >= 2 && memcmp(start.at, "\x1f\x8b", 2) == 0;
     if (!is_gzip && !starts_zstd(start))
         return HLD_OK;
-    decompressor *d = calloc(1, sizeof *d);
-    if (!d || (is_gzip ? inflateInit2(&d->gzip, GZIP_WINDOW_BITS) != Z_OK
-                       : (d->zstd = ZSTD_createDStream()) == nullptr)) {
-        free(d);
-        return fail_memory(err);
-    }
-    *out = d;
-    return HLD_OK;
+    TRY(create(out, is_gzip, err));
+    return is_gzip || ((*out)->zstd = ZSTD_createDStream()) ? HLD_OK : fail_memory(err);
+}
+
+hld_status decompressor_open_deflate(decompressor **out, hld_error *err)
+{
+    return create(out, false, err);
 }
 
 void decompressor_close(decompressor *d)
 {
-    if (d && d->zstd)
+    if (d)
         ZSTD_freeDStream(d->zstd);
-    else if (d)
-        inflateEnd(&d->gzip);
     free(d);
 }
 
-/* Each step returns null, or the library's words for what is wrong. */
+/* Each step returns null, or what is wrong. */
 static const char *step_zstd(decompressor *d, ZSTD_outBuffer *out, ZSTD_inBuffer *in)
 {
     size_t result = ZSTD_decompressStream(d->zstd, out, in);
@@ -60,35 +67,45 @@ static const char *step_zstd(decompressor *d, ZSTD_outBuffer *out, ZSTD_inBuffer
     return ZSTD_isError(result) ? ZSTD_getErrorName(result) : nullptr;
 }
 
-static const char *step_gzip(decompressor *d, ZSTD_outBuffer *out, ZSTD_inBuffer *in)
+/* ISA-L reads a header that comes in pieces only if it is kept from one call to the next. */
+static const char *step_deflate(decompressor *d, ZSTD_outBuffer *out, ZSTD_inBuffer *in)
 {
-    z_stream *z = &d->gzip;
-    if (d->between_frames)
-        inflateReset(z);
-    z->next_in = in->src;
-    z->avail_in = (uInt)in->size;
+    struct inflate_state *z = &d->deflate;
+    if (d->between_frames) {
+        isal_inflate_init(z);
+        d->header = (struct isal_gzip_header){};
+        d->in_header = d->is_gzip;
+        z->crc_flag = d->is_gzip ? ISAL_GZIP_NO_HDR_VER : ISAL_DEFLATE;
+    }
+    z->next_in = (uint8_t *)in->src;
+    z->avail_in = (uint32_t)MIN(in->size, INT32_MAX);
     z->next_out = out->dst;
-    z->avail_out = (uInt)out->size;
-    int result = inflate(z, Z_NO_FLUSH);
-    in->pos = in->size - z->avail_in;
-    out->pos = out->size - z->avail_out;
-    d->between_frames = result == Z_STREAM_END;
-    if (result == Z_OK || result == Z_STREAM_END || result == Z_BUF_ERROR)
-        return nullptr;
-    return z->msg ? z->msg : zError(result);
+    z->avail_out = (uint32_t)MIN(out->size, INT32_MAX);
+    int result = d->in_header ? isal_read_gzip_header(z, &d->header) : ISAL_DECOMP_OK;
+    d->in_header = result != ISAL_DECOMP_OK;
+    if (!d->in_header)
+        result = isal_inflate(z);
+    in->pos = (size_t)(z->next_in - (const uint8_t *)in->src);
+    out->pos = (size_t)(z->next_out - (uint8_t *)out->dst);
+    d->between_frames = z->block_state == ISAL_BLOCK_FINISH;
+    return result >= 0                         ? nullptr
+           : d->in_header                      ? "incorrect header"
+           : result == ISAL_INCORRECT_CHECKSUM ? "incorrect checksum"
+                                               : "invalid block";
 }
 
-hld_status decompress(buffer *out, decompressor *d, slice *input, size_t limit, hld_error *err)
+hld_status decompress(char *out, size_t size, size_t *n, decompressor *d, slice *input,
+                      hld_error *err)
 {
+    *n = 0;
     if (d->between_frames && input->n == 0)
         return HLD_OK;
-    ZSTD_outBuffer written = {buffer_room(out, limit), limit, 0};
+    ZSTD_outBuffer written = {.size = size};
+    written.dst = out;
     ZSTD_inBuffer taken = {input->at, input->n, 0};
-    if (!written.dst)
-        return fail_memory(err);
-    const char *fault = (d->zstd ? step_zstd : step_gzip)(d, &written, &taken);
-    out->n += written.pos;
-    *input = (slice){input->at + taken.pos, input->n - taken.pos};
+    const char *fault = (d->zstd ? step_zstd : step_deflate)(d, &written, &taken);
+    *n = written.pos;
+    slice_cut(input, taken.pos);
     if (fault)
         return fail(err, HLD_ERR_INPUT, "the %s data cannot be unpacked from here on (%s)",
                     d->zstd ? "zstd" : "gzip", fault);

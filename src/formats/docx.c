@@ -2,14 +2,13 @@
 #include <stdio.h>
 
 #include "base/error.h"
-#include "formats/package.h"
 #include "formats/readers.h"
+#include "formats/relationships.h"
 #include "formats/styles.h"
 #include "formats/xml.h"
 #include "text/words.h"
 
 #define MAX_ID_BYTES 256
-#define BODY_OUTLINE_LEVEL '9'
 
 /* A text box holds paragraphs within a paragraph. */
 typedef struct {
@@ -17,18 +16,38 @@ typedef struct {
     bool joins_next; /* The paragraph's mark is a tracked deletion. */
 } flow;
 
+/* What an element hands down to its contents. */
+typedef struct {
+    bool is_void;   /* A deleted row or cell, or a content control that shows its prompt. */
+    bool has_marks; /* It holds the properties of one of those three. */
+    uint32_t row, cell;
+    size_t n_added_before;
+} scope;
+
 typedef struct {
     prose *out;
     style_sheet sheet;
-    char style_id[MAX_ID_BYTES]; /* While the styles are read. */
+    char style_id[MAX_ID_BYTES]; /* Of the style being defined, then of the latest paragraph. */
+    char default_id[MAX_ID_BYTES];
+    text_style latest_style, default_indents;
     flow flows[MAX_PROSE_LEVELS];
     bool in_paragraph_properties, in_text;
     uint64_t field_codes; /* For each open field, innermost last, whether its code is under way. */
-    struct {
-        uint32_t row, cell;
-    } outer_cells[MAX_XML_DEPTH];
-    size_t n_tables;
+    size_t n_added;       /* Pieces of text so far. */
+    scope scopes[MAX_XML_DEPTH];
+    size_t depth;
 } docx;
+
+static bool is_off(const char *value)
+{
+    return is_listed(slice_of(value), "0|false|off");
+}
+
+/* It holds the formatting from before a tracked change. */
+static bool is_former_formatting(const char *name)
+{
+    return xml_is(name, "rPrChange") || xml_is(name, "pPrChange");
+}
 
 static flow *current_flow(docx *d)
 {
@@ -60,25 +79,27 @@ static void set_property(text_style *paragraph, text_style *run, const char *nam
         style_set_font(run, slice_of(xml_attribute(attributes, "ascii")));
     } else if (xml_is(name, "vanish")) {
         run->sets |= SETS_HIDDEN;
-        run->hidden = !is_listed(slice_of(xml_attribute(attributes, "val")), "0|false|off");
+        run->hidden = !is_off(xml_attribute(attributes, "val"));
     } else if (xml_is(name, "numId") && paragraph->kind == BLOCK_PARAGRAPH) {
         if (!xml_is(xml_attribute(attributes, "val"), "0"))
             style_set_kind(paragraph, BLOCK_ITEM, 0);
     } else if (xml_is(name, "outlineLvl") && paragraph->kind == BLOCK_PARAGRAPH) {
-        char level = *xml_attribute(attributes, "val");
-        if (level >= '0' && level < BODY_OUTLINE_LEVEL)
-            style_set_kind(paragraph, BLOCK_HEADING, (unsigned)(level - '0') + 1);
+        style_set_outline_level(paragraph, *xml_attribute(attributes, "val") - '0');
     }
 }
 
 static bool start_in_styles(void *context, const char *name, const char **attributes)
 {
     docx *d = context;
-    if (xml_is(name, "latentStyles") || xml_is(name, "docDefaults"))
+    if (xml_is(name, "latentStyles") || xml_is(name, "docDefaults") || is_former_formatting(name))
         return false;
     if (xml_is(name, "style")) {
         snprintf(d->style_id, sizeof d->style_id, "%s", xml_attribute(attributes, "styleId"));
-        return !xml_is(xml_attribute(attributes, "type"), "table");
+        const char *type = xml_attribute(attributes, "type");
+        const char *is_default = xml_attribute(attributes, "default");
+        if (xml_is(type, "paragraph") && *is_default && !is_off(is_default))
+            memcpy(d->default_id, d->style_id, sizeof d->default_id);
+        return !xml_is(type, "table");
     }
     if (xml_is(name, "basedOn"))
         style_set_parent(&d->sheet, d->style_id, xml_attribute(attributes, "val"));
@@ -89,19 +110,23 @@ static bool start_in_styles(void *context, const char *name, const char **attrib
     return true;
 }
 
-static void add_text(docx *d, slice text)
+static bool shows_text(docx *d)
 {
-    const text_style *run = &current_flow(d)->run;
-    if (!run->hidden && !d->field_codes)
-        prose_add(d->out, text, run->monospace);
+    return !current_flow(d)->run.hidden && !d->field_codes && !d->scopes[d->depth].is_void;
+}
+
+static void add_character(docx *d, const char *character)
+{
+    if (shows_text(d))
+        prose_add(d->out, slice_of(character), current_flow(d)->run.monospace);
 }
 
 static void on_text(void *context, slice text)
 {
     docx *d = context;
-    /* Only <br> breaks a line. Expat hands over each newline on its own. */
-    if (d->in_text)
-        add_text(d, slice_is(text, "\n") ? slice_of(" ") : text);
+    d->n_added += d->in_text;
+    if (d->in_text && shows_text(d))
+        prose_add_flowing(d->out, text, current_flow(d)->run.monospace);
 }
 
 static void mark_field(docx *d, const char *type)
@@ -112,47 +137,69 @@ static void mark_field(docx *d, const char *type)
         d->field_codes = xml_is(type, "end") ? d->field_codes >> 1 : d->field_codes & ~(uint64_t)1;
 }
 
+/* Most paragraphs have the style of the one before. */
+static text_style paragraph_style(docx *d, const char *id)
+{
+    if (!xml_is(d->style_id, id)) {
+        snprintf(d->style_id, sizeof d->style_id, "%s", id);
+        d->latest_style = (text_style){};
+        /* The id is all that a document without a list of styles has to go by. */
+        style_set_kind_by_name(&d->latest_style, slice_of(id));
+        style_apply(&d->latest_style, &d->sheet, id);
+    }
+    return d->latest_style;
+}
+
+/* In a character style, hiding is a toggle: it shows what the paragraph's style hides. */
+static void apply_character_style(docx *d, flow *f, const char *id)
+{
+    f->run.hidden = false;
+    style_apply(&f->run, &d->sheet, id);
+    f->run.hidden = f->run.hidden != f->paragraph.hidden;
+}
+
 static bool start_in_paragraph_properties(docx *d, const char *name, const char **attributes)
 {
     flow *f = current_flow(d);
     text_style unused = {}; /* The formatting of the paragraph's mark. */
-    if (xml_is(name, "pStyle")) {
-        /* The id is all that a document without a list of styles has to go by. */
-        style_set_kind_by_name(&f->paragraph, slice_of(xml_attribute(attributes, "val")));
-        style_apply(&f->paragraph, &d->sheet, xml_attribute(attributes, "val"));
-    }
+    if (xml_is(name, "pStyle"))
+        f->paragraph = paragraph_style(d, xml_attribute(attributes, "val"));
     f->joins_next |= xml_is(name, "del") || xml_is(name, "moveFrom");
     set_property(&f->paragraph, &unused, name, attributes);
-    return !xml_is(name, "pPrChange") && !xml_is(name, "rPrChange") && !xml_is(name, "sectPr");
+    return !is_former_formatting(name) && !xml_is(name, "sectPr");
 }
 
-static bool start_structure(docx *d, const char *name, const char **attributes)
+static bool is_aside(const char *name)
 {
-    block_style *block = prose_style(d->out);
-    if (xml_is(name, "tbl")) {
-        d->outer_cells[d->n_tables].row = block->row;
-        d->outer_cells[d->n_tables++].cell = block->cell;
-    } else if (xml_is(name, "tr")) {
-        block->row = prose_next_number(d->out);
+    return xml_is(name, "txbxContent") || xml_is(name, "footnote") || xml_is(name, "endnote");
+}
+
+/* `s` is the element's own scope. */
+static bool start_structure(docx *d, scope *s, const char *name, const char **attributes)
+{
+    if (xml_is(name, "tr")) {
+        s->row = prose_next_number(d->out);
     } else if (xml_is(name, "tc")) {
-        block->cell = prose_next_number(d->out);
-    } else if (xml_is(name, "txbxContent")) {
-        prose_enter(d->out, false);
-    } else if (xml_is(name, "footnote") || xml_is(name, "endnote")) {
+        s->cell = prose_next_number(d->out);
+    } else if (xml_is(name, "trPr") || xml_is(name, "tcPr") || xml_is(name, "sdtPr")) {
+        s->has_marks = true;
+    } else if (xml_is(name, "Choice") || xml_is(name, "Fallback")) {
+        /* Each says the same for another reader. The first that has text is one for this. */
+        return d->n_added == s[-1].n_added_before;
+    } else if (is_aside(name)) {
         const char *type = xml_attribute(attributes, "type");
         if (*type && !xml_is(type, "normal"))
             return false;
-        prose_enter(d->out, true);
+        prose_enter(d->out, *name != 't');
+        s->row = s->cell = 0;
     }
-    /* Fallback repeats what newer readers take from Choice; rt is a reading above a word. */
-    return !xml_is(name, "del") && !xml_is(name, "moveFrom") && !xml_is(name, "Fallback") &&
-           !xml_is(name, "rPrChange") && !xml_is(name, "oMath") && !xml_is(name, "rt") &&
-           !xml_is(name, "sdtPr");
+    /* rt is a reading above a word, and a locked canvas is a picture with paragraphs of its own. */
+    return !xml_is(name, "del") && !xml_is(name, "moveFrom") && !is_former_formatting(name) &&
+           !xml_is(name, "oMath") && !xml_is(name, "rt") && !xml_is(name, "lockedCanvas");
 }
 
-static bool start_in_body(void *context, const char *name, const char **attributes)
+static bool start_element(docx *d, scope *s, const char *name, const char **attributes)
 {
-    docx *d = context;
     flow *f = current_flow(d);
     if (d->in_paragraph_properties)
         return start_in_paragraph_properties(d, name, attributes);
@@ -161,66 +208,95 @@ static bool start_in_body(void *context, const char *name, const char **attribut
     } else if (xml_is(name, "r")) {
         f->run = f->paragraph;
     } else if (xml_is(name, "p")) {
-        *f = (flow){};
+        *f = (flow){.paragraph = d->default_indents};
     } else if (xml_is(name, "pPr")) {
         d->in_paragraph_properties = true;
     } else if (xml_is(name, "rStyle")) {
-        style_apply(&f->run, &d->sheet, xml_attribute(attributes, "val"));
+        apply_character_style(d, f, xml_attribute(attributes, "val"));
     } else if (xml_is(name, "tab") || xml_is(name, "ptab")) {
-        add_text(d, slice_of("\t"));
+        add_character(d, "\t");
     } else if (xml_is(name, "br") || xml_is(name, "cr")) {
-        add_text(d, slice_of("\n"));
+        add_character(d, "\n");
     } else if (xml_is(name, "noBreakHyphen")) {
-        add_text(d, slice_of("-"));
+        add_character(d, "-");
     } else if (xml_is(name, "fldChar")) {
         mark_field(d, xml_attribute(attributes, "fldCharType"));
     } else {
         set_property(&f->run, &f->run, name, attributes);
-        return start_structure(d, name, attributes);
+        return start_structure(d, s, name, attributes);
     }
     return true;
+}
+
+static bool start_in_body(void *context, const char *name, const char **attributes)
+{
+    docx *d = context;
+    scope *outer = &d->scopes[d->depth], *s = outer + 1;
+    if (outer->has_marks) {
+        outer[-1].is_void |=
+            xml_is(name, "del") || xml_is(name, "cellDel") ||
+            (xml_is(name, "showingPlcHdr") && !is_off(xml_attribute(attributes, "val")));
+        return false;
+    }
+    *s = *outer;
+    s->n_added_before = d->n_added;
+    bool entered = start_element(d, s, name, attributes);
+    d->depth += entered;
+    return entered;
+}
+
+static void end_paragraph(docx *d, const scope *s)
+{
+    prose_style(d->out)->row = s->row;
+    prose_style(d->out)->cell = s->cell;
+    end_styled_block(d->out, &current_flow(d)->paragraph);
 }
 
 static void end_in_body(void *context, const char *name)
 {
     docx *d = context;
+    const scope *s = &d->scopes[d->depth--];
     d->in_text = false;
     if (d->in_paragraph_properties) {
         d->in_paragraph_properties = !xml_is(name, "pPr");
     } else if (xml_is(name, "p")) {
         if (!current_flow(d)->joins_next)
-            end_styled_block(d->out, &current_flow(d)->paragraph);
+            end_paragraph(d, s);
         d->field_codes = 0; /* So that a field which is never closed hides no more than this. */
-    } else if (xml_is(name, "tbl") && d->n_tables > 0) {
-        prose_style(d->out)->row = d->outer_cells[--d->n_tables].row;
-        prose_style(d->out)->cell = d->outer_cells[d->n_tables].cell;
-    } else if (xml_is(name, "txbxContent") || xml_is(name, "footnote") || xml_is(name, "endnote")) {
+    } else if (xml_is(name, "tc")) {
+        end_paragraph(d, s);
+    } else if (is_aside(name)) {
         prose_leave(d->out);
     }
 }
 
-static hld_status read_parts(docx *d, archive *package, hld_error *err)
+/* A paragraph that names no style has the default one. Its font marks no code. */
+static hld_status read_styles(docx *d, archive *package, const char *part, hld_error *err)
 {
-    const xml_handler styles = {start_in_styles, nullptr, nullptr, d};
+    TRY(xml_read_part(package, part, &(xml_handler){.start = start_in_styles, .context = d}, err));
+    text_style usual = {};
+    style_apply(&usual, &d->sheet, d->default_id);
+    d->default_indents = (text_style){.left = usual.left, .first_line = usual.first_line};
+    *d->style_id = '\0';
+    return d->sheet.failed ? fail_memory(err) : HLD_OK;
+}
+
+static hld_status read_parts(docx *d, archive *package, relationships *related, hld_error *err)
+{
     const xml_handler body = {start_in_body, end_in_body, on_text, d};
-    char found[MAX_PART_NAME], part[MAX_PART_NAME];
-    TRY(related_part(found, package, "", "officeDocument", err));
-    const char *document = *found ? found : "word/document.xml";
-    TRY(related_part(part, package, document, "styles", err));
-    if (*part)
-        TRY(xml_read_part(package, part, &styles, err));
-    TRY(xml_read_part(package, document, &body, err));
-    for (size_t i = 0; i < 2; i++) {
-        TRY(related_part(part, package, document, i == 0 ? "footnotes" : "endnotes", err));
-        if (*part)
-            TRY(xml_read_part(package, part, &body, err));
-    }
+    char document[MAX_PART_NAME], part[MAX_PART_NAME];
+    TRY(read_main_relationships(related, document, package, "word/document.xml", err));
     /* Word converts such a part when it opens the file, so the text here would be incomplete. */
-    TRY(related_part(part, package, document, "aFChunk", err));
-    if (*part)
+    if (part_by_type(part, related, "aFChunk") || part_by_type(part, related, "afChunk"))
         return fail(err, HLD_ERR_INPUT,
                     "part of the text is an embedded web page; open the file and save it again");
-    return d->sheet.failed ? fail_memory(err) : HLD_OK;
+    if (part_by_type(part, related, "styles"))
+        TRY(read_styles(d, package, part, err));
+    TRY(xml_read_part(package, document, &body, err));
+    for (size_t i = 0; i < 2; i++)
+        if (part_by_type(part, related, i == 0 ? "footnotes" : "endnotes"))
+            TRY(xml_read_part(package, part, &body, err));
+    return HLD_OK;
 }
 
 hld_status read_docx(prose *out, slice bytes, hld_error *err)
@@ -228,7 +304,9 @@ hld_status read_docx(prose *out, slice bytes, hld_error *err)
     archive *package;
     TRY(archive_open(&package, bytes, err));
     docx d = {.out = out};
-    hld_status status = read_parts(&d, package, err);
+    relationships related;
+    hld_status status = read_parts(&d, package, &related, err);
+    relationships_free(&related);
     style_sheet_free(&d.sheet);
     archive_close(package);
     return status;

@@ -1,33 +1,45 @@
 /* Web pages: the article, without what surrounds it. Nothing that holds most of the page's text is
  * ever dropped, whatever it is called. */
-#include <string.h>
-
+#include "base/error.h"
 #include "formats/html_tree.h"
 #include "formats/readers.h"
-#include "formats/styles.h"
-#include "text/ascii.h"
-#include "text/words.h"
 
 /* A block with more than this share of its text in links is a menu. */
 #define MOST_LINK_SHARE 0.75
 
-static const char never_prose[] = "head|title|script|style|noscript|noframes|iframe|object|canvas|"
-                                  "video|audio|button|rt|rp|del|datalist|" HTML_NOT_PROSE;
-static const char surrounding_tags[] = "nav|aside|footer|menu|dialog|form|textarea";
-static const char surrounding_roles[] = "navigation|banner|contentinfo|complementary|search|dialog";
+enum {
+    BLOCK = 1,
+    NEVER_PROSE = 2,
+    SURROUNDING = 4,
+    MONOSPACE = 8,
+    ARTICLE = 16,
+    PLAIN_ID = 32 /* Its id says what it is for, where a heading's repeats the heading. */
+};
 
-/* Any part of a class or an id, as "site-footer" has two. */
-static const char surrounding_names[] =
-    "nav|navbar|navbox|navigation|menu|sidebar|footer|masthead|breadcrumb|breadcrumbs|toc|comment|"
-    "comments|cookie|cookies|consent|share|sharing|social|related|promo|cta|advert|ad|ads|banner|"
-    "newsletter|subscribe|popup|modal|pagination|skip|editsection|noprint|catlinks|printfooter";
-
-static const char block_tags[] =
-    "p|div|li|h1|h2|h3|h4|h5|h6|td|th|tr|table|ul|ol|dl|dt|dd|pre|blockquote|section|article|main|"
-    "header|footer|aside|nav|figure|figcaption|caption|address|hr|body|center|details|summary|form";
+// clang-format off
+#define TAG(name) [GUMBO_TAG_##name]
+static const unsigned char traits[GUMBO_TAG_LAST] = {
+    TAG(P) = BLOCK, TAG(LI) = BLOCK, TAG(H1) = BLOCK, TAG(H2) = BLOCK, TAG(H3) = BLOCK,
+    TAG(H4) = BLOCK, TAG(H5) = BLOCK, TAG(H6) = BLOCK, TAG(TD) = BLOCK, TAG(TH) = BLOCK,
+    TAG(TR) = BLOCK, TAG(OL) = BLOCK, TAG(DL) = BLOCK, TAG(DT) = BLOCK, TAG(DD) = BLOCK,
+    TAG(PRE) = BLOCK, TAG(BLOCKQUOTE) = BLOCK, TAG(SECTION) = BLOCK, TAG(HEADER) = BLOCK,
+    TAG(FIGURE) = BLOCK, TAG(FIGCAPTION) = BLOCK, TAG(CAPTION) = BLOCK, TAG(ADDRESS) = BLOCK,
+    TAG(HR) = BLOCK, TAG(BODY) = BLOCK, TAG(CENTER) = BLOCK, TAG(DETAILS) = BLOCK,
+    TAG(SUMMARY) = BLOCK, TAG(ARTICLE) = BLOCK | ARTICLE, TAG(MAIN) = BLOCK | ARTICLE,
+    TAG(DIV) = BLOCK | PLAIN_ID, TAG(TABLE) = BLOCK | PLAIN_ID, TAG(UL) = BLOCK | PLAIN_ID,
+    TAG(FOOTER) = BLOCK | SURROUNDING, TAG(ASIDE) = BLOCK | SURROUNDING,
+    TAG(NAV) = BLOCK | SURROUNDING, TAG(FORM) = BLOCK | SURROUNDING, TAG(CODE) = MONOSPACE,
+    TAG(TT) = MONOSPACE, TAG(KBD) = MONOSPACE, TAG(SAMP) = MONOSPACE, TAG(HEAD) = NEVER_PROSE,
+    TAG(NOSCRIPT) = NEVER_PROSE, TAG(OBJECT) = NEVER_PROSE, TAG(CANVAS) = NEVER_PROSE,
+    TAG(VIDEO) = NEVER_PROSE, TAG(AUDIO) = NEVER_PROSE, TAG(BUTTON) = NEVER_PROSE,
+    TAG(RT) = NEVER_PROSE, TAG(RP) = NEVER_PROSE, TAG(DEL) = NEVER_PROSE,
+    TAG(DATALIST) = NEVER_PROSE, TAG(MENU) = SURROUNDING, TAG(TEXTAREA) = SURROUNDING,
+};
+// clang-format on
 
 /* What an element hands down to its contents. */
 typedef struct {
+    const html_node *element;
     text_style style;
     uint32_t row, cell;
     bool in_link, in_article, is_raised, keeps_spaces;
@@ -35,157 +47,82 @@ typedef struct {
 
 typedef struct {
     prose *out;
-    size_t page_weight, link_bytes, block_bytes;
-    struct {
-        const GumboNode *node;
-        size_t weight;
-    } trunk[MAX_HTML_DEPTH + 1]; /* What holds most of the text, from the innermost out. */
-    size_t trunk_length;
+    const html_tree *tree;
+    uint32_t *weights; /* For each node, the bytes of its text outside links. */
+    size_t link_bytes, block_bytes;
     scope scopes[MAX_HTML_DEPTH + 1];
 } page;
 
-static slice tag_of(const GumboNode *node)
+static slice text_of(const page *p, const html_node *node)
 {
-    const GumboElement *e = &node->v.element;
-    if (e->tag != GUMBO_TAG_UNKNOWN)
-        return slice_of(gumbo_normalized_tagname(e->tag));
-    slice tag = {e->original_tag.data, e->original_tag.length};
-    size_t n = 1;
-    while (n < tag.n && !is_blank(tag.at[n]) && tag.at[n] != '>' && tag.at[n] != '/')
-        n++;
-    return tag.n > 0 ? (slice){tag.at + 1, n - 1} : slice_of("");
+    return (slice){p->tree->text.at + node->start, node->n};
 }
 
-static slice attribute(const GumboNode *node, const char *name)
+static const html_node *after(const page *p, const html_node *node)
 {
-    const GumboAttribute *found = gumbo_get_attribute(&node->v.element.attributes, name);
-    return slice_of(found ? found->value : "");
+    return p->tree->nodes.at + node->end;
 }
 
-/* A property of the element's own style. */
-static slice property(const GumboNode *node, const char *name)
+static size_t weight_of(const page *p, const html_node *node)
 {
-    for (slice rest = attribute(node, "style"); rest.n > 0;) {
-        slice value = slice_take(&rest, ';');
-        if (slice_is_any_case(slice_trim(slice_take(&value, ':')), name))
-            return slice_trim(value);
-    }
-    return slice_of("");
+    return p->weights[node - p->tree->nodes.at];
 }
 
-static bool is_weightless(const GumboNode *node)
+static void weigh_nodes(page *p)
 {
-    return attribute(node, "href").n > 0 || is_listed(tag_of(node), never_prose);
-}
-
-static size_t weigh_text(const GumboNode *node)
-{
-    return node->type == GUMBO_NODE_TEXT ? slice_trim(slice_of(node->v.text.text)).n : 0;
-}
-
-/* The bytes of text outside links. */
-static size_t weigh(const GumboNode *root)
-{
-    size_t weight = 0;
-    for (html_walk w = {.root = root}; html_walk_next(&w);) {
-        weight += weigh_text(w.node);
-        if (w.node->type == GUMBO_NODE_ELEMENT && !w.leaving)
-            w.leaving = is_weightless(w.node);
-    }
-    return weight;
-}
-
-/* In one pass, since weighing each element on its own takes the page's size times its depth. */
-static void find_trunk(page *p, const GumboNode *root)
-{
-    size_t weight = 0, before[MAX_HTML_DEPTH + 1] = {};
-    for (html_walk w = {.root = root}; html_walk_next(&w);) {
-        weight += weigh_text(w.node);
-        if (w.node->type != GUMBO_NODE_ELEMENT)
-            continue;
-        if (!w.leaving) {
-            before[w.depth] = weight;
-            w.leaving = is_weightless(w.node);
-        } else if (2 * (weight - before[w.depth]) > p->page_weight) {
-            p->trunk[p->trunk_length].node = w.node;
-            p->trunk[p->trunk_length++].weight = weight - before[w.depth];
-        }
+    for (size_t i = p->tree->nodes.n; i-- > 0;) {
+        const html_node *node = &p->tree->nodes.at[i];
+        p->weights[i] = (uint32_t)slice_trim(text_of(p, node)).n;
+        if (node->marks && !(node->marks->flags & MARK_LINK) && !(traits[node->tag] & NEVER_PROSE))
+            for (const html_node *child = node + 1; child < after(p, node); child = after(p, child))
+                p->weights[i] += (uint32_t)weight_of(p, child);
     }
 }
 
-static bool holds_most(const page *p, const GumboNode *node)
+static bool holds_most(const page *p, const html_node *node)
 {
-    for (size_t i = 0; i < p->trunk_length; i++)
-        if (p->trunk[i].node == node)
-            return true;
-    return false;
+    return 2 * weight_of(p, node) > p->weights[0];
 }
 
-static bool has_listed_part(slice names, const char *list)
+/* Whether it is a <div> whose first element's first element has the mark. */
+static bool opens_with(const page *p, const html_node *node, unsigned mark)
 {
-    for (size_t start = 0, end; start < names.n; start = end + 1) {
-        for (end = start; end < names.n && is_letter(names.at[end]);)
-            end++;
-        if (is_listed((slice){names.at + start, end - start}, list))
-            return true;
-    }
-    return false;
+    return node->tag == GUMBO_TAG_DIV && after(p, node) > node + 1 &&
+           after(p, node + 1) > node + 2 && node[2].marks && (node[2].marks->flags & mark);
 }
 
-/* Google Docs marks a comment or a note only by the id of the anchor that it opens with. */
-static bool opens_with_anchor(const GumboNode *node, const char *prefix)
+static bool is_left_out(const page *p, const html_node *node, const scope *outer)
 {
-    if (node->v.element.tag != GUMBO_TAG_DIV)
-        return false;
-    for (size_t depth = 0; depth < 2; depth++) {
-        const GumboVector *children = &node->v.element.children;
-        if (children->length == 0 || (node = children->data[0])->type != GUMBO_NODE_ELEMENT)
-            return false;
-    }
-    const char *id = attribute(node, "id").at;
-    return strncmp(id, prefix, strlen(prefix)) == 0 && is_digit(id[strlen(prefix)]);
+    unsigned flags = node->marks->flags, tag = traits[node->tag];
+    bool is_named = (flags & MARK_SURROUNDING_CLASS) ||
+                    ((flags & MARK_SURROUNDING_ID) && (tag & PLAIN_ID) && !(flags & MARK_SECTION));
+    bool is_note_call = node->tag == GUMBO_TAG_SUP && !outer->is_raised && weight_of(p, node) == 0;
+    bool surrounds = (is_named && !outer->keeps_spaces) || (flags & MARK_SURROUNDS) ||
+                     (tag & SURROUNDING) || (node->tag == GUMBO_TAG_HEADER && !outer->in_article) ||
+                     opens_with(p, node, MARK_COMMENT_ANCHOR);
+    return (tag & NEVER_PROSE) || is_note_call ||
+           (surrounds && (outer->in_link || !holds_most(p, node)));
 }
 
-static bool is_left_out(const page *p, const GumboNode *node, const scope *s)
+static bool is_article(const html_node *node)
 {
-    slice tag = tag_of(node), classes = attribute(node, "class");
-    if (is_listed(tag, never_prose))
-        return true;
-    /* A generator names a heading's or a section's id after its title, which may be anything. */
-    bool has_plain_id = is_listed(tag, "div|ul|table") &&
-                        !slice_is(take_word(&(slice){classes.at, classes.n}), "section");
-    bool is_named = !s->keeps_spaces &&
-                    (has_listed_part(classes, surrounding_names) ||
-                     (has_plain_id && has_listed_part(attribute(node, "id"), surrounding_names)));
-    bool is_note_call = slice_is(tag, "sup") && !s->is_raised && weigh(node) == 0;
-    bool is_hidden = gumbo_get_attribute(&node->v.element.attributes, "hidden") ||
-                     slice_is(attribute(node, "aria-hidden"), "true") ||
-                     slice_is_any_case(property(node, "display"), "none");
-    bool surrounds = is_listed(tag, surrounding_tags) ||
-                     (slice_is(tag, "header") && !s->in_article) ||
-                     is_listed(attribute(node, "role"), surrounding_roles) ||
-                     is_listed(attribute(node, "title"), "header|footer") ||
-                     has_listed_part(classes, "sdfootnoteanc|sdendnoteanc|msocomtxt") ||
-                     opens_with_anchor(node, "cmnt");
-    return is_note_call || ((is_named || is_hidden || surrounds) && !holds_most(p, node));
-}
-
-static bool is_article(const GumboNode *node)
-{
-    return is_listed(tag_of(node), "article|main") || slice_is(attribute(node, "role"), "main");
+    return (traits[node->tag] & ARTICLE) || (node->marks->flags & MARK_MAIN);
 }
 
 /* The innermost article that holds most of the text, or else the whole page. */
-static const GumboNode *find_article(const page *p, const GumboNode *root)
+static const html_node *find_article(const page *p)
 {
-    const GumboNode *found = root;
-    for (size_t i = p->trunk_length; i-- > 0;) {
-        const GumboNode *node = p->trunk[i].node;
+    const html_node *found = p->tree->nodes.at;
+    for (const html_node *node = found, *end = after(p, found); node < end;) {
+        if (!node->marks || !holds_most(p, node)) {
+            node = after(p, node);
+            continue;
+        }
         /* A lone article is the text; one among others is a part of it. */
-        if (node->v.element.tag == GUMBO_TAG_ARTICLE &&
-            4 * p->trunk[i].weight <= 3 * p->page_weight)
+        if (node->tag == GUMBO_TAG_ARTICLE && 4 * weight_of(p, node) <= 3 * (size_t)p->weights[0])
             break;
         found = is_article(node) ? node : found;
+        end = after(p, node++);
     }
     return found;
 }
@@ -194,7 +131,7 @@ static void end_block(page *p, const scope *s)
 {
     text_style style = s->style;
     if ((double)p->link_bytes > MOST_LINK_SHARE * (double)p->block_bytes && !s->row &&
-        style.kind != BLOCK_HEADING && 2 * p->block_bytes <= p->page_weight)
+        style.kind != BLOCK_HEADING && 2 * p->block_bytes <= p->weights[0])
         style.kind = BLOCK_NAVIGATION;
     prose_style(p->out)->row = s->row;
     prose_style(p->out)->cell = s->cell;
@@ -202,101 +139,98 @@ static void end_block(page *p, const scope *s)
     p->link_bytes = p->block_bytes = 0;
 }
 
-static bool is_note(const GumboNode *node)
+static bool is_note(const page *p, const html_node *node)
 {
-    slice id = attribute(node, "id");
-    if (opens_with_anchor(node, "ftnt"))
-        return true;
-    return (node->v.element.tag == GUMBO_TAG_LI || node->v.element.tag == GUMBO_TAG_DIV) &&
-           id.n > 0 && is_digit(id.at[id.n - 1]) &&
-           has_listed_part(id, "fn|ftn|edn|footnote|sdfootnote|sdendnote|cite");
+    return opens_with(p, node, MARK_NOTE_ANCHOR) ||
+           ((node->tag == GUMBO_TAG_LI || node->tag == GUMBO_TAG_DIV) &&
+            (node->marks->flags & MARK_NOTE));
 }
 
-static void enter_block(page *p, scope *s, const GumboNode *node)
+static void enter_block(page *p, scope *s)
 {
-    slice tag = tag_of(node);
-    s->style.left += parse_length(property(node, "margin-left"));
-    s->style.first_line = parse_length(property(node, "text-indent"));
-    if (slice_is(tag, "pre")) {
+    GumboTag tag = s->element->tag;
+    const text_style *own = &s->element->marks->style;
+    s->style.left += own->left;
+    s->style.first_line = own->first_line;
+    if (tag == GUMBO_TAG_PRE) {
         s->style.kind = BLOCK_PREFORMATTED;
         s->keeps_spaces = true;
-    } else if (slice_is(tag, "blockquote")) {
+    } else if (tag == GUMBO_TAG_BLOCKQUOTE) {
         s->style.kind = BLOCK_QUOTATION;
-    } else if (slice_is(tag, "tr")) {
+    } else if (tag == GUMBO_TAG_TR) {
         s->row = prose_next_number(p->out);
-    } else if (is_listed(tag, "td|th")) {
+    } else if (tag == GUMBO_TAG_TD || tag == GUMBO_TAG_TH) {
         s->cell = prose_next_number(p->out);
-    } else if (s->style.kind != BLOCK_QUOTATION && slice_is(tag, "li")) {
+    } else if (s->style.kind != BLOCK_QUOTATION && tag == GUMBO_TAG_LI) {
         s->style.kind = BLOCK_ITEM;
-    } else if (s->style.kind != BLOCK_QUOTATION && tag.at[0] == 'h' && is_digit(tag.at[1])) {
-        style_set_kind(&s->style, BLOCK_HEADING, (unsigned)(tag.at[1] - '0'));
+    } else if (s->style.kind != BLOCK_QUOTATION && tag >= GUMBO_TAG_H1 && tag <= GUMBO_TAG_H6) {
+        style_set_kind(&s->style, BLOCK_HEADING, tag - GUMBO_TAG_H1 + 1);
     }
-    slice word_style = attribute(node, "class");
-    if (strncmp(word_style.at, "Mso", 3) == 0)
-        style_set_kind_by_name(&s->style, slice_of(word_style.at + 3));
-    if (is_note(node))
+    if (own->sets & SETS_KIND)
+        style_set_kind(&s->style, own->kind, own->level);
+    if (is_note(p, s->element))
         prose_enter(p->out, true);
 }
 
-static void enter(page *p, scope *s, const GumboNode *node)
+/* `s` follows the scope of the element's parent. */
+static void enter(page *p, scope *s, const html_node *element)
 {
-    slice tag = tag_of(node);
-    s->in_link |= attribute(node, "href").n > 0;
-    s->is_raised |= slice_is(tag, "sup");
-    s->in_article |= is_article(node);
-    s->style.monospace |= is_listed(tag, "code|tt|kbd|samp");
-    if (slice_is(tag, "br"))
+    *s = s[-1];
+    s->element = element;
+    s->in_link |= (element->marks->flags & MARK_LINK) != 0;
+    s->is_raised |= element->tag == GUMBO_TAG_SUP;
+    s->in_article |= is_article(element);
+    s->style.monospace |= (traits[element->tag] & MONOSPACE) != 0;
+    if (element->tag == GUMBO_TAG_BR)
         prose_add(p->out, slice_of("\n"), s->style.monospace);
-    if (is_listed(tag, block_tags)) {
+    if (traits[element->tag] & BLOCK) {
         end_block(p, s - 1);
-        enter_block(p, s, node);
+        enter_block(p, s);
     }
+}
+
+static void leave(page *p, const scope *s)
+{
+    if (traits[s->element->tag] & BLOCK)
+        end_block(p, s);
+    if (is_note(p, s->element))
+        prose_leave(p->out);
 }
 
 static void add_text(page *p, const scope *s, slice text)
 {
     p->block_bytes += slice_trim(text).n;
     p->link_bytes += s->in_link ? slice_trim(text).n : 0;
-    while (!s->keeps_spaces && text.n > 0) {
-        size_t n = strcspn(text.at, "\r\n\t");
-        prose_add(p->out, slice_cut(&text, n), s->style.monospace);
-        if (text.n > 0 && slice_cut(&text, 1).n > 0)
-            prose_add(p->out, slice_of(" "), s->style.monospace);
-    }
-    prose_add(p->out, text, s->style.monospace);
+    (s->keeps_spaces ? prose_add : prose_add_flowing)(p->out, text, s->style.monospace);
 }
 
-static void read_tree(page *p, const GumboNode *root)
+static void read_article(page *p, const html_node *article)
 {
-    p->page_weight = weigh(root);
-    find_trunk(p, root);
-    html_walk w = {.root = find_article(p, root)};
-    while (html_walk_next(&w)) {
-        scope *outer = &p->scopes[w.depth], *s = outer + 1;
-        if (w.node->type == GUMBO_NODE_TEXT || w.node->type == GUMBO_NODE_WHITESPACE)
-            add_text(p, outer, slice_of(w.node->v.text.text));
-        if (w.node->type != GUMBO_NODE_ELEMENT)
-            continue;
-        if (w.leaving) {
-            if (is_listed(tag_of(w.node), block_tags))
-                end_block(p, s);
-            if (is_note(w.node))
-                prose_leave(p->out);
-        } else if (is_left_out(p, w.node, outer)) {
-            w.leaving = true;
-        } else {
-            *s = *outer;
-            enter(p, s, w.node);
-        }
+    scope *s = p->scopes;
+    for (const html_node *node = article; node < after(p, article);) {
+        bool is_entered = node->marks && !is_left_out(p, node, s);
+        if (is_entered)
+            enter(p, ++s, node);
+        else if (!node->marks)
+            add_text(p, s, text_of(p, node));
+        node = is_entered ? node + 1 : after(p, node);
+        while (s > p->scopes && after(p, s->element) == node)
+            leave(p, s--);
     }
 }
 
 hld_status read_html(prose *out, slice bytes, hld_error *err)
 {
     html_tree tree;
+    page p = {.out = out, .tree = &tree};
     hld_status status = html_tree_parse(&tree, bytes, err);
-    if (status == HLD_OK)
-        read_tree(&(page){.out = out}, tree.root);
+    if (status == HLD_OK && !(p.weights = calloc(tree.nodes.n, sizeof *p.weights)))
+        status = fail_memory(err);
+    if (status == HLD_OK) {
+        weigh_nodes(&p);
+        read_article(&p, find_article(&p));
+    }
+    free(p.weights);
     html_tree_free(&tree);
     return status;
 }

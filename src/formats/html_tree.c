@@ -1,37 +1,36 @@
 #include "formats/html_tree.h"
 
 #include <setjmp.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
 
 #include "base/error.h"
-#include "text/ascii.h"
 #include "text/normalise.h"
 #include "text/words.h"
 
-#define CHUNK_BYTES ((size_t)1 << 20)
+#define CHUNK_BYTES ((size_t)64 << 10)
 #define MAX_TREE_BYTES ((size_t)1 << 30)
-#define MAX_PARSING_SECONDS 5
+#define MOST_PARSING_SECONDS 5.0
+#define SLOWEST_BYTES_A_SECOND 1e6 /* After the first second. */
 #define ALLOCATIONS_BETWEEN_CHECKS 1024
 #define DECLARATION_REACH 4096
 
 /* Gumbo cannot fail to allocate, takes quadratic time on some pages, and frees by recursion. An
  * arena lets the parse be abandoned at any allocation. */
-typedef struct html_arena {
+typedef struct {
     ARRAY(void *) chunks;
     char *spare;
     size_t n_spare, n_bytes, n_calls;
-    time_t deadline;
+    double deadline;
     jmp_buf give_up;
 } html_arena;
 
-static time_t thread_seconds(void)
+static double thread_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec;
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 static void *allocate(void *context, size_t size)
@@ -60,8 +59,10 @@ static void keep(void *, void *)
 static hld_status decode(buffer *out, slice bytes, hld_error *err)
 {
     static const char key[] = "charset=";
-    if (check_utf8(bytes, err) == HLD_OK)
-        return transcode_all(out, bytes, "UTF-8", err);
+    if (check_utf8(bytes, err) == HLD_OK) {
+        buffer_add(out, bytes.at, bytes.n);
+        return HLD_OK;
+    }
     for (size_t i = 0; i + sizeof key < MIN(bytes.n, DECLARATION_REACH); i++) {
         if (strncasecmp(bytes.at + i, key, strlen(key)) != 0)
             continue;
@@ -78,22 +79,16 @@ static hld_status decode(buffer *out, slice bytes, hld_error *err)
     return HLD_ERR_INPUT;
 }
 
-/* Gumbo aborts the process on some misnestings of these elements. None of them holds prose, so
- * each is renamed to one that has no rules of its own. */
-static void disarm(buffer *page)
+static void end_lines_in_feeds(buffer *page)
 {
-    char *end = page->at + page->n;
-    for (char *at = page->at; at < end && (at = memchr(at, '<', (size_t)(end - at))) != nullptr;) {
-        at += 1 + (at + 1 < end && at[1] == '/');
-        size_t n = 0;
-        while (at + n < end && is_letter(at[n]))
-            n++;
-        if (at + n < end && (is_blank(at[n]) || at[n] == '>' || at[n] == '/') &&
-            is_listed((slice){at, n}, "svg|math|template|select|frameset|isindex")) {
-            memset(at, ' ', n);
-            memcpy(at, HTML_NOT_PROSE, sizeof HTML_NOT_PROSE - 1);
-        }
-    }
+    char *kept = memchr(page->at, '\r', page->n);
+    if (!kept)
+        return;
+    for (const char *at = kept; *at; at++)
+        if (at[0] != '\r' || at[1] != '\n')
+            *kept++ = (char)(*at == '\r' ? '\n' : *at);
+    *kept = '\0';
+    page->n = (size_t)(kept - page->at);
 }
 
 static const GumboNode *parse(html_arena *arena, slice page)
@@ -103,10 +98,69 @@ static const GumboNode *parse(html_arena *arena, slice page)
     options.deallocator = keep;
     options.userdata = arena;
     options.max_errors = 0;
-    arena->deadline = thread_seconds() + MAX_PARSING_SECONDS;
+    arena->deadline =
+        thread_seconds() + MIN(1 + (double)page.n / SLOWEST_BYTES_A_SECOND, MOST_PARSING_SECONDS);
     if (setjmp(arena->give_up) != 0)
         return nullptr;
     return gumbo_parse_with_options(&options, page.at, page.n)->root;
+}
+
+static void add_node(html_tree *tree, const GumboNode *node)
+{
+    html_node added = {.tag = GUMBO_TAG_UNKNOWN,
+                       .end = (uint32_t)tree->nodes.n + 1,
+                       .start = (uint32_t)tree->text.n};
+    if (node->type == GUMBO_NODE_ELEMENT) {
+        added.tag = node->v.element.tag;
+        added.marks = html_outline_marks(&tree->outline, node->v.element.original_tag.data);
+    } else if (node->type == GUMBO_NODE_TEXT || node->type == GUMBO_NODE_WHITESPACE) {
+        html_outline_restore(&tree->text, &tree->outline, node->v.text.text);
+        added.n = (uint32_t)tree->text.n - added.start;
+    }
+    tree->text.failed |= !array_push(&tree->nodes, added);
+}
+
+/* False where it is too deep. */
+static bool copy_nodes(html_tree *tree, const GumboNode *root)
+{
+    struct {
+        const GumboVector *children;
+        size_t next, number;
+    } open[MAX_HTML_DEPTH] = {{.children = &root->v.element.children}};
+    add_node(tree, root);
+    for (size_t depth = 1; depth > 0 && !tree->text.failed;) {
+        auto parent = &open[depth - 1];
+        if (parent->next == parent->children->length) {
+            tree->nodes.at[parent->number].end = (uint32_t)tree->nodes.n;
+            depth--;
+            continue;
+        }
+        const GumboNode *node = parent->children->data[parent->next++];
+        if (depth == MAX_HTML_DEPTH)
+            return false;
+        if (node->type == GUMBO_NODE_ELEMENT)
+            open[depth++] = (typeof(*parent)){&node->v.element.children, 0, tree->nodes.n};
+        add_node(tree, node);
+    }
+    return true;
+}
+
+static hld_status build(html_tree *tree, buffer *page, html_arena *arena, hld_error *err)
+{
+    buffer_string(page);
+    if (page->failed)
+        return fail_memory(err);
+    end_lines_in_feeds(page);
+    html_outline_make(&tree->outline, buffer_slice(page));
+    if (tree->outline.markup.failed || !buffer_room(&tree->text, 0))
+        return fail_memory(err);
+    const GumboNode *root = parse(arena, buffer_slice(&tree->outline.markup));
+    if (!root || !copy_nodes(tree, root))
+        return fail(err, HLD_ERR_INPUT,
+                    "the page's markup is too tangled to read, or nested past the limit of %d "
+                    "levels; save it as text",
+                    MAX_HTML_DEPTH);
+    return tree->text.failed ? fail_memory(err) : HLD_OK;
 }
 
 hld_status html_tree_parse(html_tree *tree, slice bytes, hld_error *err)
@@ -115,45 +169,21 @@ hld_status html_tree_parse(html_tree *tree, slice bytes, hld_error *err)
     if (bytes.n > MAX_HTML_BYTES)
         return fail(err, HLD_ERR_INPUT, "a web page over the limit of %zu MiB; save it as text",
                     MAX_HTML_BYTES >> 20);
-    TRY(decode(&tree->source, bytes, err));
-    if (!buffer_room(&tree->source, 0) || !(tree->arena = calloc(1, sizeof *tree->arena)))
-        return fail_memory(err);
-    disarm(&tree->source);
-    tree->root = parse(tree->arena, buffer_slice(&tree->source));
-    html_walk walk = {.root = tree->root};
-    while (tree->root && walk.depth < MAX_HTML_DEPTH)
-        if (!html_walk_next(&walk))
-            return HLD_OK;
-    return fail(err, HLD_ERR_INPUT, "the page's markup is too tangled to read; save it as text");
+    buffer page = {};
+    html_arena arena = {};
+    hld_status status = decode(&page, bytes, err);
+    if (status == HLD_OK)
+        status = build(tree, &page, &arena, err);
+    for (size_t i = 0; i < arena.chunks.n; i++)
+        free(arena.chunks.at[i]);
+    free(arena.chunks.at);
+    buffer_free(&page);
+    return status;
 }
 
 void html_tree_free(html_tree *tree)
 {
-    for (size_t i = 0; tree->arena && i < tree->arena->chunks.n; i++)
-        free(tree->arena->chunks.at[i]);
-    if (tree->arena)
-        free(tree->arena->chunks.at);
-    free(tree->arena);
-    buffer_free(&tree->source);
-}
-
-bool html_walk_next(html_walk *walk)
-{
-    const GumboNode *node = walk->node;
-    if (!node) {
-        walk->node = walk->root;
-    } else if (node->type == GUMBO_NODE_ELEMENT && !walk->leaving) {
-        const GumboVector *children = &node->v.element.children;
-        walk->leaving = children->length == 0;
-        walk->node = walk->leaving ? node : children->data[0];
-        walk->depth += !walk->leaving;
-    } else if (node == walk->root) {
-        return false;
-    } else {
-        const GumboVector *siblings = &node->parent->v.element.children;
-        walk->leaving = node->index_within_parent + 1 >= siblings->length;
-        walk->node = walk->leaving ? node->parent : siblings->data[node->index_within_parent + 1];
-        walk->depth -= walk->leaving;
-    }
-    return true;
+    free(tree->nodes.at);
+    buffer_free(&tree->text);
+    html_outline_free(&tree->outline);
 }

@@ -2,13 +2,15 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "formats/expansion.h"
 #include "formats/package.h"
 #include "formats/sniff.h"
 #include "formats/table_layout.h"
 #include "formats/walk.h"
 #include "formats/xlsx.h"
 
-#define BYTES_FREE_OF_BUDGET (4 * BYTES_FREE_OF_RATIO)
+/* What opening a member counts as, so that empty ones cannot be multiplied without end. */
+#define BYTES_FOR_OPENING 4096
 
 /* An open file. Each but the innermost is a zip or a workbook, and holds the next. */
 typedef struct {
@@ -64,7 +66,8 @@ static void close_level(input_list *list)
     level *l = &list->levels[--list->depth];
     if (list->depth == 0)
         list->finished_bytes += MAX(l->size, position_in(l));
-    list->unpacked_bytes += l->stream ? stream_yield(l->stream) : 0;
+    list->unpacked_bytes += BYTES_FOR_OPENING + (l->stream ? stream_yield(l->stream) : 0);
+    list->unpacked_bytes += l->book ? archive_bytes_made(l->zip) : 0;
     workbook_close(l->book);
     archive_close(l->zip);
     stream_close(l->stream);
@@ -119,9 +122,12 @@ static hld_status open_zip(level *l, bool digests, hld_error *err)
 static hld_status open_package(input_file *out, input_list *list, level *l, hld_error *err)
 {
     package_kind kind;
-    TRY(open_zip(l, list->digests, err));
+    hld_status opened = open_zip(l, list->digests, err);
+    list->unpacked_bytes += l->bytes.n;
+    TRY(opened);
     TRY(recognise_package(&kind, l->zip, err));
-    for (size_t i = 0; kind != PACKAGE_ZIP && i < archive_count(l->zip); i++)
+    for (size_t i = 0; kind != PACKAGE_ZIP && kind != PACKAGE_XLSX && i < archive_count(l->zip);
+         i++)
         list->unpacked_bytes += MIN(archive_unpacked_size(l->zip, i), HLD_MAX_TEXT_BYTES);
     if (kind == PACKAGE_XLSX)
         return workbook_open(&l->book, l->zip, err);
@@ -142,6 +148,7 @@ static hld_status open_source(input_file *out, input_list *list, stream_source s
     level *l = &list->levels[list->depth - 1];
     source.encoding = list->options->encoding;
     source.digest = list->digests;
+    source.outer_size = list->levels[0].size;
     TRY(stream_open(&l->stream, &source, err));
     file_container container;
     TRY(sniff_container(&container, buffer_string(&list->path), stream_peek(l->stream), err));
@@ -237,17 +244,13 @@ static bool open_sheet(input_file *out, input_list *list, level *l)
 /* Members may share their bytes or be packed twice, so each one's own ratio proves nothing. */
 static bool refuse_bomb(input_file *out, input_list *list)
 {
-    uint64_t size = list->levels[0].size;
     if (list->levels[0].book ||
-        list->unpacked_bytes <= BYTES_FREE_OF_BUDGET + MAX_PACKING_RATIO * size)
+        !swells_too_far(list->unpacked_bytes, list->levels[0].size, FREE_ARCHIVE_BYTES))
         return false;
     while (list->depth > 1)
         close_level(list);
     list->path.n = list->levels[0].path_length;
-    set_error(&out->fault, HLD_ERR_INPUT,
-              "unpacks to over %d times its size, as a zip bomb does, so the rest was not read; "
-              "ask for a new copy",
-              MAX_PACKING_RATIO);
+    (void)fail_bomb(&out->fault, ", so the rest was not read; ask for a new copy");
     return true;
 }
 

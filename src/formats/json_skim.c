@@ -8,6 +8,7 @@
 #include "text/unicode.h"
 
 #define DEEPEST_VALUE 32
+#define MOST_MEMBERS 16384
 #define MOST_INTEGER_DIGITS 18
 
 /* Each function that takes `at` returns what follows the thing that it reads, or null. */
@@ -159,6 +160,6 @@ bool skim_json_object(member_list *out, buffer *strings, slice object)
         json_member member;
         if (!(at = read_member(&member, strings, skip_space(at + 1))) || !array_push(out, member))
             return false;
-    } while (*at == ',');
+    } while (*at == ',' && out->n < MOST_MEMBERS);
     return *at == '}' && at + 1 == object.at + object.n;
 }

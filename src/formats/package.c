@@ -1,44 +1,11 @@
 #include "formats/package.h"
 
-#include <stdio.h>
+#include <string.h>
 
 #include "base/error.h"
-#include "formats/xml.h"
+#include "formats/sniff.h"
 
-typedef struct {
-    const char *wanted;
-    slice folder;
-    char *found;
-} relationship_search;
-
-static bool on_relationship(void *context, const char *name, const char **attributes)
-{
-    const relationship_search *s = context;
-    const char *type = strrchr(xml_attribute(attributes, "Type"), '/');
-    const char *target = xml_attribute(attributes, "Target");
-    if (xml_is(name, "Relationship") && !*s->found &&
-        (xml_is(xml_attribute(attributes, "Id"), s->wanted) ||
-         (type && xml_is(type + 1, s->wanted))))
-        snprintf(s->found, MAX_PART_NAME, "%.*s%s", *target == '/' ? 0 : (int)s->folder.n,
-                 s->folder.at, target + (*target == '/'));
-    return true;
-}
-
-hld_status related_part(char out[MAX_PART_NAME], archive *package, const char *source,
-                        const char *id_or_type, hld_error *err)
-{
-    const char *slash = strrchr(source, '/'), *file = slash ? slash + 1 : source;
-    relationship_search search = {id_or_type, {source, (size_t)(file - source)}, out};
-    char list[2 * MAX_PART_NAME];
-    snprintf(list, sizeof list, "%.*s_rels/%s.rels", (int)search.folder.n, source, file);
-    *out = '\0';
-    if (archive_find(package, list) != NO_MEMBER)
-        TRY(xml_read_part(package, list, &(xml_handler){on_relationship, nullptr, nullptr, &search},
-                          err));
-    if (archive_find(package, out) == NO_MEMBER)
-        *out = '\0';
-    return HLD_OK;
-}
+#define MAX_MEDIA_TYPE 128
 
 static bool has_member_in(const archive *a, const char *folder)
 {
@@ -48,25 +15,21 @@ static bool has_member_in(const archive *a, const char *folder)
     return false;
 }
 
-static hld_status refuse(const char *what, const char *remedy, hld_error *err)
-{
-    return fail(err, HLD_ERR_INPUT, "%s, which hld does not read; save it as %s", what, remedy);
-}
-
 static hld_status recognise_by_media_type(package_kind *out, archive *a, hld_error *err)
 {
-    buffer type = {};
-    hld_status status = archive_load(&type, a, "mimetype", err);
-    if (status == HLD_OK && strstr(buffer_string(&type), "opendocument.text"))
+    char type[MAX_MEDIA_TYPE + 1] = {};
+    size_t size;
+    TRY(archive_select_part(&size, a, "mimetype", err));
+    TRY(archive_read(a, type, MAX_MEDIA_TYPE, &size, err));
+    if (strstr(type, "opendocument.text"))
         *out = PACKAGE_ODT;
-    else if (status == HLD_OK && strstr(buffer_string(&type), "opendocument.spreadsheet"))
-        status = refuse("an OpenDocument spreadsheet", "XLSX or CSV", err);
-    else if (status == HLD_OK && strstr(buffer_string(&type), "opendocument"))
-        status = refuse("an OpenDocument presentation or drawing", "PDF", err);
-    else if (status == HLD_OK && strstr(buffer_string(&type), "epub"))
-        status = refuse("an EPUB book", "DOCX or PDF", err);
-    buffer_free(&type);
-    return status;
+    else if (strstr(type, "opendocument.spreadsheet"))
+        return refuse_format("an OpenDocument spreadsheet", "save it as XLSX or CSV", err);
+    else if (strstr(type, "opendocument"))
+        return refuse_format("an OpenDocument presentation or drawing", "save it as PDF", err);
+    else if (strstr(type, "epub"))
+        return refuse_format("an EPUB book", "save it as DOCX or PDF", err);
+    return HLD_OK;
 }
 
 hld_status recognise_package(package_kind *out, archive *a, hld_error *err)
@@ -75,12 +38,13 @@ hld_status recognise_package(package_kind *out, archive *a, hld_error *err)
     if (archive_find(a, "mimetype") != NO_MEMBER)
         return recognise_by_media_type(out, a, err);
     if (archive_find(a, "Index/Document.iwa") != NO_MEMBER)
-        return refuse("an Apple Pages, Numbers or Keynote file", "DOCX, XLSX or PDF", err);
+        return refuse_format("an Apple Pages, Numbers or Keynote file",
+                             "save it as DOCX, XLSX or PDF", err);
     bool is_package = archive_find(a, "_rels/.rels") != NO_MEMBER;
     if (archive_find(a, "xl/workbook.bin") != NO_MEMBER)
-        return refuse("a binary Excel workbook", "XLSX or CSV", err);
+        return refuse_format("a binary Excel workbook", "save it as XLSX or CSV", err);
     if (is_package && has_member_in(a, "ppt/"))
-        return refuse("a PowerPoint presentation", "PDF", err);
+        return refuse_format("a PowerPoint presentation", "save it as PDF", err);
     if (is_package && has_member_in(a, "xl/"))
         *out = PACKAGE_XLSX;
     else if (is_package || archive_find(a, "word/document.xml") != NO_MEMBER)

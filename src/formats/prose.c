@@ -17,6 +17,7 @@
 #define FEWEST_PROSE_WORDS 40
 
 #define MOST_SYMBOLS_IN_PROSE 0.02
+#define STRETCH 32 /* Bytes. */
 #define DEEPEST_HEADING 5u
 #define MAX_BLOCKS ((size_t)2 << 20)
 
@@ -26,6 +27,17 @@ void prose_add(prose *p, slice text, bool monospace)
     if (open->text.n <= HLD_MAX_TEXT_BYTES)
         buffer_add(&open->text, text.at, text.n);
     open->monospace_bytes += monospace ? text.n : 0;
+}
+
+void prose_add_flowing(prose *p, slice text, bool monospace)
+{
+    buffer *open = &prose_open_block(p)->text;
+    size_t start = open->n;
+    prose_add(p, text, monospace);
+    char *added = open->at;
+    for (size_t i = start, end = open->n; i < end; i++)
+        added[i] =
+            (char)(added[i] == '\n' || added[i] == '\r' || added[i] == '\t' ? ' ' : added[i]);
 }
 
 static bool is_over_limit(const prose *p)
@@ -46,16 +58,27 @@ static bool has_ink(slice text)
 
 static bool reads_like_prose(slice text)
 {
+    static const bool is_symbol[256] = {['{'] = true, ['}'] = true, ['('] = true,
+                                        [')'] = true, ['='] = true, [';'] = true,
+                                        ['<'] = true, ['>'] = true, ['\\'] = true};
     size_t symbols = 0;
     for (size_t i = 0; i < text.n; i++)
-        symbols += !is_alphanumeric(text.at[i]) && text.at[i] && strchr("{}()=;<>\\", text.at[i]);
+        symbols += is_symbol[(unsigned char)text.at[i]];
     return (double)symbols < MOST_SYMBOLS_IN_PROSE * (double)text.n;
+}
+
+/* Counts no further than it must. */
+static bool has_words(slice text, size_t n)
+{
+    size_t n_opening = MIN(text.n, 10 * n);
+    return count_rough_words((slice){text.at, n_opening}) >= n ||
+           count_words_of_any_script(text) >= n;
 }
 
 static bool is_long_prose(slice text)
 {
-    return count_words_of_any_script(text) >= FEWEST_PROSE_WORDS &&
-           !memchr(text.at, '\n', text.n) && reads_like_prose(text);
+    return has_words(text, FEWEST_PROSE_WORDS) && !memchr(text.at, '\n', text.n) &&
+           reads_like_prose(text);
 }
 
 void prose_end_block(prose *p)
@@ -64,8 +87,8 @@ void prose_end_block(prose *p)
     slice text = buffer_slice(&open->text);
     prose_block block = {open->style, p->text.n, text.n};
     if (block.style.kind == BLOCK_CONTENTS)
-        block.style.kind = count_words_of_any_script(text) < FEWEST_PROSE_WORDS ? BLOCK_NAVIGATION
-                                                                                : BLOCK_PARAGRAPH;
+        block.style.kind =
+            !has_words(text, FEWEST_PROSE_WORDS) ? BLOCK_NAVIGATION : BLOCK_PARAGRAPH;
     if (block.style.kind == BLOCK_PARAGRAPH && open->monospace_bytes >= slice_trim(text).n &&
         !is_long_prose(text))
         block.style.kind = BLOCK_PREFORMATTED;
@@ -175,10 +198,31 @@ static void recognise_quotations(prose *p)
         if (!is_body(block) || is_item(p, block) ||
             block->style.indent < (double)median * INDENT_STEP + QUOTATION_INDENT)
             is_answer = calls_for_answer(p, block);
-        else if (!is_answer &&
-                 count_words_of_any_script(text_of(p, block)) >= FEWEST_QUOTATION_WORDS)
+        else if (!is_answer && has_words(text_of(p, block), FEWEST_QUOTATION_WORDS))
             block->style.kind = BLOCK_QUOTATION;
     }
+}
+
+/* Whether the byte is white space other than a lone space. It looks at the next one too. */
+static bool is_gap(const char *at)
+{
+    bool follows = is_blank(at[1]);
+    return is_blank(at[0]) && (at[0] != ' ' || follows);
+}
+
+/* Tests a stretch at a time without branches, which compilers turn into vector code. */
+static size_t find_gap(slice text, size_t position)
+{
+    for (; position + STRETCH <= text.n; position += STRETCH) {
+        unsigned char n_gaps = 0;
+        for (size_t i = 0; i < STRETCH; i++)
+            n_gaps += is_gap(text.at + position + i);
+        if (n_gaps > 0)
+            break;
+    }
+    while (position < text.n && !is_gap(text.at + position))
+        position++;
+    return position;
 }
 
 /* With each run of white space as one space, or as the tab or line break that it holds. */
@@ -186,9 +230,7 @@ static void write_words(buffer *out, slice text, const char *line_break, const c
 {
     text = slice_trim(text);
     for (size_t start = 0, end = 0; start < text.n; start = end) {
-        while (end < text.n &&
-               (!is_blank(text.at[end]) || (text.at[end] == ' ' && !is_blank(text.at[end + 1]))))
-            end++;
+        end = find_gap(text, start);
         buffer_add(out, text.at + start, end - start);
         const char *gap = "";
         for (; end < text.n && is_blank(text.at[end]); end++)

@@ -68,6 +68,9 @@ static inline uint32_t prose_next_number(prose *p)
 /* Valid UTF-8, in which "\n" breaks a line. */
 void prose_add(prose *p, slice text, bool monospace);
 
+/* The same for text in markup, where a line break or a tab is only a space. */
+void prose_add_flowing(prose *p, slice text, bool monospace);
+
 /* The style stays as it is for the next block. */
 void prose_end_block(prose *p);
 

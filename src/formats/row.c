@@ -9,6 +9,8 @@
 #include "formats/surrogates.h"
 #include "text/normalise.h"
 
+#define MAX_JSON_COMMAS 4000000
+#define MAX_JSON_BRACKETS 500000
 #define MAX_LISTED_BYTES 200
 
 struct row_fields {
@@ -52,9 +54,26 @@ void row_clear(row_fields *row)
     row->members.n = 0;
 }
 
+/* json-c takes 80 bytes for a number, and ten times that for an empty object. Marks within strings
+ * count too, since it is json-c that knows where those end. */
+static bool is_too_large_a_tree(slice json)
+{
+    size_t n_commas = 0, n_brackets = 0;
+    for (size_t i = 0; json.n > MAX_JSON_BRACKETS && i < json.n; i++) {
+        n_commas += json.at[i] == ',';
+        n_brackets += json.at[i] == '{' || json.at[i] == '[';
+    }
+    return n_commas > MAX_JSON_COMMAS || n_brackets > MAX_JSON_BRACKETS;
+}
+
 static hld_status parse(row_fields *row, hld_error *err)
 {
     slice bytes = row->source;
+    if (is_too_large_a_tree(bytes))
+        return fail(err, HLD_ERR_INPUT,
+                    "over the limit of %d values or %d objects and arrays for one row; drop the "
+                    "fields that are not needed",
+                    MAX_JSON_COMMAS, MAX_JSON_BRACKETS);
     json_tokener_reset(row->parser);
     /* With the terminator, which tells the parser that nothing more will come. */
     row->tree = json_tokener_parse_ex(row->parser, bytes.at, (int)bytes.n + 1);
@@ -254,8 +273,11 @@ static bool has_lone_surrogate(slice text, slice json)
 
 hld_status row_text(slice *out, row_fields *row, const char *name, hld_error *err)
 {
-    if ((row_is_object(row) ? row_field(out, row, name) : as_text(out, row->tree)) != VALUE_STRING)
-        return fail_no_text(tree_of(row), name, err);
+    value_kind kind = row_is_object(row) ? row_field(out, row, name) : as_text(out, row->tree);
+    if (kind != VALUE_STRING && row->is_listed && !row->tree)
+        TRY(parse(row, err));
+    if (kind != VALUE_STRING)
+        return fail_no_text(row->tree, name, err);
     if (!row->is_listed && has_lone_surrogate(*out, row->source))
         return fail(err, HLD_ERR_INPUT, LONE_SURROGATE);
     return HLD_OK;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "formats/readers.h"
 #include "formats/styles.h"
+#include "formats/surrogates.h"
 #include "text/ascii.h"
 #include "text/unicode.h"
 #include "text/words.h"
@@ -20,27 +21,30 @@
 static const char passed_over[] =
     "colortbl|info|pict|objdata|header|headerl|headerr|headerf|footer|footerl|footerr|footerf|"
     "annotation|atnid|atnauthor|fldinst|listtext|pntext|sp|shprslt|nonshppict|nonesttables|xe|tc|"
-    "listtable|listoverridetable|revtbl|ftnsep|ftnsepc|aftnsep|aftnsepc|mmath";
+    "tcn|filetbl|ftncn|aftncn|listtable|listoverridetable|revtbl|ftnsep|ftnsepc|aftnsep|aftnsepc|"
+    "mmath";
 
 typedef enum {
     TO_BODY,
     TO_NOWHERE,
+    TO_UNICODE_COPY, /* Nowhere, until the same text comes again in Unicode. */
     TO_FONTS,
     TO_STYLES
 } destination;
 
 typedef struct {
+    long code_page;
+    bool monospace;
+} font;
+
+typedef struct {
     destination to;
     text_style paragraph;
-    long font, n_fallback_bytes;
+    long font;
+    long n_fallback_bytes;
     bool hidden, deleted, in_table;
     bool is_aside; /* The group itself is a footnote or a text box. */
 } group;
-
-typedef struct {
-    long number, code_page;
-    bool monospace;
-} font;
 
 typedef struct {
     prose *out;
@@ -48,10 +52,12 @@ typedef struct {
     group groups[MAX_GROUP_DEPTH];
     size_t depth;
     bool optional; /* The next control word follows \*, and may be unknown. */
-    long n_to_skip, high_surrogate, code_page, default_font;
+    long n_to_skip, code_page, default_font;
+    int32_t high_surrogate;
     uint32_t row, cell;
 
     buffer bytes, text; /* The run under way in its code page, and as UTF-8. */
+    string_set font_numbers;
     ARRAY(font) fonts;
     style_sheet sheet;
     char style_id[16];
@@ -60,9 +66,10 @@ typedef struct {
 
 static long code_page_of(long charset)
 {
-    static const short pages[][2] = {
-        {77, 10000}, {128, 932},  {129, 949},  {134, 936},  {136, 950},  {161, 1253}, {162, 1254},
-        {163, 1258}, {177, 1255}, {178, 1256}, {186, 1257}, {204, 1251}, {222, 874},  {238, 1250}};
+    static const short pages[][2] = {{77, 10000}, {128, 932},  {129, 949},  {134, 936},
+                                     {136, 950},  {161, 1253}, {162, 1254}, {163, 1258},
+                                     {177, 1255}, {178, 1256}, {186, 1257}, {204, 1251},
+                                     {222, 874},  {238, 1250}, {254, 437},  {255, 850}};
     for (size_t i = 0; i < COUNT_OF(pages); i++)
         if (pages[i][0] == charset)
             return pages[i][1];
@@ -71,10 +78,17 @@ static long code_page_of(long charset)
 
 static font font_in_use(const rtf *r)
 {
-    for (size_t i = 0; i < r->fonts.n; i++)
-        if (r->fonts.at[i].number == r->groups[r->depth].font)
-            return r->fonts.at[i];
-    return (font){};
+    const long *number = &r->groups[r->depth].font;
+    uint32_t i;
+    bool is_known = string_set_find(&r->font_numbers, (slice){(char *)number, sizeof *number}, &i);
+    return is_known && i < r->fonts.n ? r->fonts.at[i] : (font){};
+}
+
+static void define_font(rtf *r, long number)
+{
+    uint32_t i = 0;
+    r->failed |= !string_set_add(&r->font_numbers, (slice){(char *)&number, sizeof number}, &i);
+    r->failed |= i == r->fonts.n && !array_push(&r->fonts, (font){});
 }
 
 static bool shows_text(const group *g)
@@ -135,15 +149,15 @@ static void add_byte(rtf *r, char byte)
 
 static void add_utf16(rtf *r, long parameter)
 {
-    long unit = parameter & 0xFFFF, high = r->high_surrogate;
+    int32_t unit = (int32_t)(parameter & 0xFFFF), high = r->high_surrogate;
     r->n_to_skip = r->groups[r->depth].n_fallback_bytes;
-    r->high_surrogate = unit >= 0xD800 && unit < 0xDC00 ? unit : 0;
-    if (unit >= 0xDC00 && unit < 0xE000)
-        unit = high ? 0x10000 + ((high - 0xD800) << 10) + unit - 0xDC00 : REPLACEMENT_CHARACTER;
+    r->high_surrogate = is_high_surrogate(unit) ? unit : 0;
+    if (is_low_surrogate(unit))
+        unit = high ? join_surrogates(high, unit) : REPLACEMENT_CHARACTER;
     if (r->high_surrogate || unit == 0)
         return;
     r->text.n = 0;
-    utf8_append(&r->text, (int32_t)unit);
+    utf8_append(&r->text, unit);
     add_text(r, buffer_slice(&r->text));
 }
 
@@ -158,7 +172,7 @@ static void end_paragraph(rtf *r, bool ends_cell)
     r->cell += ends_cell;
 }
 
-static bool take_character(rtf *r, slice word, long parameter)
+static const char *character_named(slice word)
 {
     static const char *const characters[][2] = {
         {"tab", "\t"},           {"line", "\n"},       {"page", "\n"},
@@ -166,13 +180,18 @@ static bool take_character(rtf *r, slice word, long parameter)
         {"lquote", "\u2018"},    {"rquote", "\u2019"}, {"ldblquote", "\u201C"},
         {"rdblquote", "\u201D"}, {"bullet", "\u2022"}, {"emspace", " "},
         {"enspace", " "},        {"qmspace", " "}};
-    for (size_t i = 0; i < COUNT_OF(characters); i++) {
-        if (word.at[0] == characters[i][0][0] && slice_is(word, characters[i][0])) {
-            add_text(r, slice_of(characters[i][1]));
-            return true;
-        }
-    }
-    if (slice_is(word, "u"))
+    for (size_t i = 0; i < COUNT_OF(characters); i++)
+        if (word.at[0] == characters[i][0][0] && slice_is(word, characters[i][0]))
+            return characters[i][1];
+    return nullptr;
+}
+
+static bool take_character(rtf *r, slice word, long parameter)
+{
+    const char *character = character_named(word);
+    if (character)
+        add_text(r, slice_of(character));
+    else if (slice_is(word, "u"))
         add_utf16(r, parameter);
     else if (slice_is(word, "par") || slice_is(word, "sect"))
         end_paragraph(r, false);
@@ -188,12 +207,18 @@ static bool take_character(rtf *r, slice word, long parameter)
 static void take_definition(rtf *r, slice word, long parameter)
 {
     if (r->groups[r->depth].to == TO_STYLES) {
+        char id[sizeof r->style_id];
+        snprintf(id, sizeof id, "%ld", parameter);
         if (slice_is(word, "s"))
-            snprintf(r->style_id, sizeof r->style_id, "%ld", parameter);
+            memcpy(r->style_id, id, sizeof id);
+        else if (slice_is(word, "sbasedon") && *r->style_id)
+            style_set_parent(&r->sheet, r->style_id, id);
     } else if (slice_is(word, "f") && r->fonts.n < MAX_FONTS) {
-        r->failed |= !array_push(&r->fonts, (font){.number = parameter});
+        define_font(r, parameter);
     } else if (slice_is(word, "fcharset") && r->fonts.n > 0) {
         r->fonts.at[r->fonts.n - 1].code_page = code_page_of(parameter);
+    } else if (slice_is(word, "cpg") && r->fonts.n > 0) {
+        r->fonts.at[r->fonts.n - 1].code_page = parameter;
     }
 }
 
@@ -217,6 +242,8 @@ static void take_formatting(rtf *r, group *g, slice word, long parameter)
         g->paragraph.first_line = (double)parameter / TWIPS_PER_POINT;
     } else if (slice_is(word, "ls") && g->paragraph.kind == BLOCK_PARAGRAPH) {
         g->paragraph.kind = BLOCK_ITEM;
+    } else if (slice_is(word, "outlinelevel") && g->paragraph.kind == BLOCK_PARAGRAPH) {
+        style_set_outline_level(&g->paragraph, parameter);
     } else if (slice_is(word, "intbl")) {
         g->in_table = true;
     } else if (slice_is(word, "v")) {
@@ -229,6 +256,10 @@ static void take_formatting(rtf *r, group *g, slice word, long parameter)
         g->font = r->default_font = parameter;
     } else if (slice_is(word, "ansicpg") && parameter > 0) {
         r->code_page = parameter;
+    } else if (slice_is(word, "mac")) {
+        r->code_page = 10000;
+    } else if (slice_is(word, "pc") || slice_is(word, "pca")) {
+        r->code_page = word.n == 2 ? 437 : 850;
     }
 }
 
@@ -242,8 +273,10 @@ static void take_word_in_body(rtf *r, group *g, slice word, long parameter, bool
         g->to = word.at[0] == 'f' ? TO_FONTS : TO_STYLES;
     } else if (opens_group && is_listed(word, passed_over)) {
         g->to = TO_NOWHERE;
+    } else if (opens_group && slice_is(word, "upr")) {
+        g->to = TO_UNICODE_COPY;
     } else if (r->optional) {
-        g->to = is_listed(word, "shpinst|nesttableprops") ? TO_BODY : TO_NOWHERE;
+        g->to = is_listed(word, "shpinst|nesttableprops|cs") ? TO_BODY : TO_NOWHERE;
     } else if (!take_character(r, word, parameter)) {
         take_formatting(r, g, word, parameter);
     }
@@ -269,14 +302,19 @@ static void take_control_word(rtf *r, bool opens_group)
     long parameter = take_parameter(&r->rest);
     group *g = &r->groups[r->depth];
     end_run(r);
+    /* A character's word may be what stands in for the \u before it. */
+    if (r->n_to_skip > 0 && character_named(word)) {
+        r->n_to_skip--;
+        return;
+    }
     r->n_to_skip = 0;
     if (slice_is(word, "bin"))
         slice_cut(&r->rest, MIN((size_t)MAX(parameter, 0), r->rest.n));
     else if (g->to == TO_BODY)
         take_word_in_body(r, g, word, parameter, opens_group && !g->is_aside);
     else if (r->optional)
-        g->to = TO_NOWHERE;
-    else if (g->to != TO_NOWHERE)
+        g->to = g->to == TO_UNICODE_COPY && slice_is(word, "ud") ? TO_BODY : TO_NOWHERE;
+    else if (g->to == TO_FONTS || g->to == TO_STYLES)
         take_definition(r, word, parameter);
     r->optional = false;
 }
@@ -295,6 +333,8 @@ static void take_control_symbol(rtf *r)
         add_byte(r, symbol == '~' ? ' ' : '-');
     } else if (symbol == '\\' || symbol == '{' || symbol == '}') {
         add_byte(r, symbol);
+    } else if (symbol == '-') {
+        add_byte(r, '\0'); /* An optional hyphen shows nothing, but may stand in for a \u. */
     }
     r->optional = symbol == '*';
 }
@@ -311,13 +351,28 @@ static void close_group(rtf *r)
     r->n_to_skip = 0;
 }
 
+static void take_plain_bytes(rtf *r)
+{
+    static const bool is_special[256] = {[0] = true,    ['\n'] = true, ['\r'] = true,
+                                         ['\\'] = true, ['{'] = true,  ['}'] = true};
+    size_t n = 0;
+    while (r->n_to_skip <= 0 && n < r->rest.n && !is_special[(unsigned char)r->rest.at[n]])
+        n++;
+    slice plain = slice_cut(&r->rest, n);
+    if (r->groups[r->depth].to != TO_NOWHERE)
+        buffer_add(&r->bytes, plain.at, plain.n);
+}
+
 static hld_status read_groups(rtf *r, hld_error *err)
 {
     for (bool opens_group = false; r->rest.n > 0;) {
         char c = *slice_cut(&r->rest, 1).at;
         if (c == '{') {
             if (r->depth + 1 == MAX_GROUP_DEPTH)
-                return fail(err, HLD_ERR_INPUT, "the RTF file is damaged: it nests too deeply");
+                return fail(
+                    err, HLD_ERR_INPUT,
+                    "the RTF file is damaged: it nests too deeply, past the limit of %d levels",
+                    MAX_GROUP_DEPTH);
             end_run(r);
             r->groups[r->depth + 1] = r->groups[r->depth];
             r->groups[++r->depth].is_aside = false;
@@ -334,6 +389,7 @@ static hld_status read_groups(rtf *r, hld_error *err)
             continue;
         } else {
             add_byte(r, c);
+            take_plain_bytes(r);
         }
         opens_group = c == '{' || (opens_group && r->optional);
     }
@@ -352,6 +408,7 @@ hld_status read_rtf(prose *out, slice bytes, hld_error *err)
         status = fail_memory(err);
     buffer_free(&r.bytes);
     buffer_free(&r.text);
+    string_set_free(&r.font_numbers);
     free(r.fonts.at);
     style_sheet_free(&r.sheet);
     return status;

@@ -39,7 +39,7 @@ static bool starts_with(slice bytes, const char *ascii)
     return slice_is_any_case((slice){bytes.at, MIN(bytes.n, strlen(ascii))}, ascii);
 }
 
-static hld_status refuse(const char *what, const char *remedy, hld_error *err)
+hld_status refuse_format(const char *what, const char *remedy, hld_error *err)
 {
     return fail(err, HLD_ERR_INPUT, "%s, which hld does not read; %s", what, remedy);
 }
@@ -71,9 +71,9 @@ static hld_status refuse_by_magic(slice start, hld_error *err)
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (has_magic(start, formats[i].offset, formats[i].magic))
-            return refuse(formats[i].what, formats[i].remedy, err);
+            return refuse_format(formats[i].what, formats[i].remedy, err);
     if (has_magic(start, TAR_MAGIC_OFFSET, "ustar") && start.at[TAR_MAGIC_OFFSET - 1] == '\0')
-        return refuse("a tar archive", "unpack it", err);
+        return refuse_format("a tar archive", "unpack it", err);
     return HLD_OK;
 }
 
@@ -85,9 +85,9 @@ static hld_status refuse_compound_file(slice ending, hld_error *err)
                     "encrypted with a password, or an old Office file under a new name; open it "
                     "and save a copy without a password");
     if (is_listed(ending, "xls"))
-        return refuse("an old Excel workbook", "save it as XLSX or CSV", err);
-    return refuse(is_listed(ending, "doc") ? "an old Word document" : "an old Office file",
-                  "save it as DOCX or PDF", err);
+        return refuse_format("an old Excel workbook", "save it as XLSX or CSV", err);
+    return refuse_format(is_listed(ending, "doc") ? "an old Word document" : "an old Office file",
+                         "save it as DOCX or PDF", err);
 }
 
 hld_status sniff_container(file_container *out, const char *path, slice start, hld_error *err)
@@ -113,11 +113,12 @@ static hld_status refuse_by_name(slice ending, slice start, hld_error *err)
                     "damaged, or not the .%.*s file that its name says; ask for a new copy",
                     (int)ending.n, ending.at);
     if (is_listed(ending, "gdoc|gsheet"))
-        return refuse("a link to a Google document", "download the document as DOCX or XLSX", err);
+        return refuse_format("a link to a Google document", "download the document as DOCX or XLSX",
+                             err);
     if (is_listed(ending, "eml|mht|mhtml") || starts_with(start, "MIME-Version:"))
-        return refuse("a mail message or web archive", "save it as DOCX, PDF or text", err);
+        return refuse_format("a mail message or web archive", "save it as DOCX, PDF or text", err);
     if (is_listed(ending, "xml") || starts_with(start, "<?xml"))
-        return refuse("an XML file", "save it as DOCX, ODT or text", err);
+        return refuse_format("an XML file", "save it as DOCX, ODT or text", err);
     return HLD_OK;
 }
 

@@ -6,6 +6,8 @@
 #include "base/array.h"
 #include "hld.h"
 
+hld_status refuse_format(const char *what, const char *remedy, hld_error *err);
+
 typedef enum {
     CONTAINER_NONE,
     CONTAINER_ZIP,

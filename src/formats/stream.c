@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "formats/decompress.h"
+#include "formats/expansion.h"
 #include "text/unicode.h"
 
 #define CHUNK_SIZE ((size_t)64 << 10)
@@ -17,7 +18,7 @@
 struct input_stream {
     stream_source source;
     int fd;
-    uint64_t position, yield;
+    uint64_t position, yield, n_unpacked;
     SHA2_CTX digest;
     slice unread; /* Of the chunk. */
     bool file_ended;
@@ -68,12 +69,27 @@ static hld_status read_chunk(input_stream *s, size_t n_kept, hld_error *err)
     return HLD_OK;
 }
 
+static hld_status add_decompressed(buffer *out, input_stream *s, hld_error *err)
+{
+    uint64_t packed = s->source.outer_size ? s->source.outer_size : s->position;
+    if (swells_too_far(s->n_unpacked, packed, FREE_STREAM_BYTES))
+        return fail_bomb(err, ", so the rest was not read; unpack it");
+    char *room = buffer_room(out, CHUNK_SIZE);
+    if (!room)
+        return fail_memory(err);
+    size_t n;
+    hld_status status = decompress(room, CHUNK_SIZE, &n, s->decompressor, &s->unread, err);
+    out->n += n;
+    s->n_unpacked += n;
+    return status;
+}
+
 /* Appends at least one byte of the file's unpacked contents, unless they have ended. */
 static hld_status unpack(buffer *out, input_stream *s, bool *ended, hld_error *err)
 {
     for (size_t before = out->n;;) {
         if (s->decompressor) {
-            TRY(decompress(out, s->decompressor, &s->unread, CHUNK_SIZE, err));
+            TRY(add_decompressed(out, s, err));
         } else {
             buffer_add(out, s->unread.at, s->unread.n);
             s->unread.n = 0;

@@ -23,6 +23,7 @@ typedef struct {
 
     const char *encoding; /* Null for UTF-8. A byte-order mark overrules it. */
     bool digest;
+    uint64_t outer_size; /* Of the zip that it comes from, by which its expansion is judged. */
 } stream_source;
 
 hld_status stream_open(input_stream **out, const stream_source *source, hld_error *err);

@@ -6,6 +6,7 @@
 #include "text/ascii.h"
 #include "text/words.h"
 
+#define BODY_OUTLINE_LEVEL 9
 #define MAX_ANCESTORS 16
 #define MAX_NAME_BYTES 64
 
@@ -27,10 +28,12 @@ void style_set_parent(style_sheet *sheet, const char *id, const char *parent)
     style_named(sheet, id)->parent = number;
 }
 
-void style_apply(text_style *style, style_sheet *sheet, const char *id)
+void style_apply(text_style *style, const style_sheet *sheet, const char *id)
 {
     unsigned taken = 0;
-    const text_style *from = style_named(sheet, id);
+    uint32_t number;
+    bool is_known = !sheet->failed && string_set_find(&sheet->ids, slice_of(id), &number);
+    const text_style *from = is_known ? &sheet->styles.at[number] : nullptr;
     for (size_t i = 0; from && i < MAX_ANCESTORS; i++) {
         unsigned takes = from->sets & ~taken;
         if (takes & SETS_KIND)
@@ -56,6 +59,12 @@ void style_set_kind(text_style *style, block_kind kind, unsigned level)
     style->sets |= SETS_KIND;
     style->kind = kind;
     style->level = level;
+}
+
+void style_set_outline_level(text_style *style, long level)
+{
+    if (level >= 0 && level < BODY_OUTLINE_LEVEL)
+        style_set_kind(style, BLOCK_HEADING, (unsigned)level + 1);
 }
 
 /* The letters of a name, in lower case. */

@@ -36,11 +36,14 @@ text_style *style_named(style_sheet *sheet, const char *id);
 void style_set_parent(style_sheet *sheet, const char *id, const char *parent);
 
 /* Lays the named style and its ancestors over `style`. */
-void style_apply(text_style *style, style_sheet *sheet, const char *id);
+void style_apply(text_style *style, const style_sheet *sheet, const char *id);
 
 void style_sheet_free(style_sheet *sheet);
 
 void style_set_kind(text_style *style, block_kind kind, unsigned level);
+
+/* As Word counts: 0 is the first level of headings, and 9 is the body. */
+void style_set_outline_level(text_style *style, long level);
 
 /* From a name such as "heading 2", "Intense Quote" or "Preformatted_20_Text". */
 void style_set_kind_by_name(text_style *style, slice name);

@@ -250,6 +250,14 @@ static hld_status fail_rivals(const table_layout *layout, const size_t columns[2
                 cell_at(names, columns[0]).at, cell_at(names, columns[1]).at);
 }
 
+static hld_status fail_too_wide(hld_error *err)
+{
+    return fail(err, HLD_ERR_INPUT,
+                "over the limit of %d columns or %zu KiB for a table's first row; keep the "
+                "columns that matter",
+                MAX_COLUMNS, TABLE_SAMPLE_BYTES >> 10);
+}
+
 static hld_status choose_columns(table_layout *layout, const csv_rows *rows, const char *name,
                                  hld_error *err)
 {
@@ -263,6 +271,9 @@ static hld_status choose_columns(table_layout *layout, const csv_rows *rows, con
         header =
             find_unnamed_header(rows, columns[0], n_prose ? measures[columns[0]].mean_words : 0);
     }
+    for (size_t i = 0; i < MIN(rows->rows.n, MOST_ROWS_ABOVE_HEADER); i++)
+        if ((!header || header == &rows->rows.at[i]) && rows->rows.at[i].n_cells > MAX_COLUMNS)
+            return fail_too_wide(err);
     name_columns(layout, rows, header);
     if (layout->names.failed)
         return fail_memory(err);
@@ -293,8 +304,10 @@ hld_status find_table_layout(table_layout *layout, slice sample, bool whole, con
         choose_delimiter(layout, sample, whole, text_field);
     csv_rows rows;
     split(&rows, layout, sample, whole);
-    hld_status status =
-        rows.cells.failed ? fail_memory(err) : choose_columns(layout, &rows, text_field, err);
+    hld_status status = rows.cells.failed ? fail_memory(err)
+                        : !whole && rows.rows.n == 0 && rows.within_row && !layout->is_sheet
+                            ? fail_too_wide(err)
+                            : choose_columns(layout, &rows, text_field, err);
     csv_rows_free(&rows);
     return status;
 }

@@ -1,13 +1,14 @@
 #include "formats/xlsx.h"
 
 #include "base/error.h"
-#include "formats/package.h"
+#include "formats/csv_rows.h"
+#include "formats/relationships.h"
+#include "formats/surrogates.h"
 #include "formats/xml.h"
 #include "text/ascii.h"
 #include "text/unicode.h"
 
 #define MAX_SHEETS 1000
-#define MAX_COLUMNS 16384
 #define MAX_ROWS 1048576
 #define MAX_SHEET_BYTES (4 * HLD_MAX_TEXT_BYTES)
 #define ESCAPE_SIZE (sizeof "_x000D_" - 1)
@@ -20,13 +21,15 @@ typedef struct {
 
 struct workbook {
     archive *package;
-    char part[MAX_PART_NAME];
+    relationships related;
     string_list sheets; /* Each one's name, then its relationship. */
     string_list shared;
 
     buffer value; /* Of the string or cell under way. */
     bool in_value, is_shared, is_boolean;
     buffer *csv;
+    size_t n_counted; /* Of the CSV's bytes, against what the package may swell to. */
+    hld_error fault;  /* Of the sheet under way. */
     size_t row, column, next_column, cell_column;
 };
 
@@ -66,71 +69,112 @@ static size_t column_of(const char *reference, size_t otherwise)
     size_t column = 0;
     for (; is_upper(*reference) && column <= MAX_COLUMNS; reference++)
         column = 26 * column + (size_t)(*reference - 'A') + 1;
-    return MIN(column > 0 ? column - 1 : otherwise, MAX_COLUMNS);
+    return MIN(column > 0 ? column - 1 : otherwise, MAX_COLUMNS - 1);
+}
+
+static void start_row(workbook *book, const char **attributes)
+{
+    /* Blank rows are kept, so that a message can give the number that Excel shows. */
+    size_t number = strtoul(xml_attribute(attributes, "r"), nullptr, 10);
+    for (; book->row + 1 < MIN(number, MAX_ROWS); book->row++)
+        buffer_putc(book->csv, '\n');
+    book->column = book->next_column = book->cell_column = 0;
 }
 
 static bool on_start(void *context, const char *name, const char **attributes)
 {
     workbook *book = context;
     book->in_value = xml_is(name, "t") || xml_is(name, "v");
-    if (xml_is(name, "si") || xml_is(name, "c"))
+    if (xml_is(name, "si") || xml_is(name, "is") || xml_is(name, "c"))
         book->value.n = 0;
     if (xml_is(name, "c")) {
-        book->is_shared = xml_is(xml_attribute(attributes, "t"), "s");
-        book->is_boolean = xml_is(xml_attribute(attributes, "t"), "b");
+        const char *type = xml_attribute(attributes, "t");
+        book->is_shared = xml_is(type, "s");
+        book->is_boolean = xml_is(type, "b");
         book->cell_column = column_of(xml_attribute(attributes, "r"), book->cell_column);
     } else if (xml_is(name, "row") && book->csv) {
-        /* Blank rows are kept, so that a message can give the number that Excel shows. */
-        size_t number = strtoul(xml_attribute(attributes, "r"), nullptr, 10);
-        for (; book->row + 1 < MIN(number, MAX_ROWS); book->row++)
-            buffer_putc(book->csv, '\n');
-        book->column = book->next_column = book->cell_column = 0;
+        start_row(book, attributes);
     }
-    return !xml_is(name, "rPh"); /* A reading above a word. */
+    /* rPh is a reading above a word. */
+    return !book->fault.code && !xml_is(name, "rPh") && !xml_is(name, "extLst");
 }
 
-/* The character that Excel writes as "_x000D_", or 0. */
-static int32_t escaped_character(const char *at)
+/* The code unit that Excel writes as "_x000D_", or 0. */
+static int32_t escaped_unit(const char *at)
 {
-    if (at[1] != 'x' || strspn(at + 2, "0123456789ABCDEFabcdef") != 4 || at[6] != '_')
+    char digits[5] = {};
+    if (at[0] != '_' || at[1] != 'x' || strnlen(at, ESCAPE_SIZE) < ESCAPE_SIZE || at[6] != '_')
         return 0;
-    long code_point = strtol(at + 2, nullptr, 16);
-    return code_point >= 0xD800 && code_point < 0xE000 ? 0 : (int32_t)code_point;
+    memcpy(digits, at + 2, 4);
+    return strspn(digits, "0123456789ABCDEFabcdef") == 4 ? (int32_t)strtol(digits, nullptr, 16) : 0;
 }
 
-static void add_cell(workbook *book)
+/* The character at `*text`, which it moves past. What spells no character is taken as it is. */
+static int32_t take_character(const char **text)
 {
-    const char *text = buffer_string(&book->value);
-    if (book->is_shared && *text)
-        text = string_at(&book->shared, strtoul(text, nullptr, 10));
-    if (book->is_boolean && *text)
-        text = *text == '1' ? "TRUE" : "FALSE";
-    buffer *csv = book->csv;
-    if (!*text || csv->n > MAX_SHEET_BYTES || book->cell_column < book->next_column)
-        return;
-    for (; book->column < book->cell_column; book->column++)
-        buffer_putc(csv, ',');
+    int32_t unit = escaped_unit(*text);
+    int32_t low = is_high_surrogate(unit) ? escaped_unit(*text + ESCAPE_SIZE) : 0;
+    if (is_low_surrogate(low)) {
+        *text += 2 * ESCAPE_SIZE;
+        return join_surrogates(unit, low);
+    }
+    if (unit == 0 || is_high_surrogate(unit) || is_low_surrogate(unit))
+        return *(*text)++;
+    *text += ESCAPE_SIZE;
+    return unit;
+}
+
+static void add_quoted(buffer *csv, const char *text)
+{
     buffer_putc(csv, '"');
     for (size_t n; n = strcspn(text, "\"_"), buffer_add(csv, text, n), *(text += n);) {
-        int32_t escaped = *text == '_' ? escaped_character(text) : 0;
-        int32_t character = escaped ? escaped : *text;
+        int32_t character = take_character(&text);
         utf8_append(csv, character);
         if (character == '"')
             buffer_putc(csv, '"');
-        text += escaped ? ESCAPE_SIZE : 1;
     }
     buffer_putc(csv, '"');
+}
+
+/* Cells that share a string, or stand far to the right, take few bytes and give many. */
+static hld_status check_size(workbook *book, hld_error *err)
+{
+    size_t n_new = book->csv->n - book->n_counted;
+    book->n_counted += n_new;
+    if (book->csv->n > MAX_SHEET_BYTES)
+        return fail(err, HLD_ERR_INPUT, "a sheet of over %zu MiB of text; save it as CSV",
+                    MAX_SHEET_BYTES >> 20);
+    return archive_count_bytes(book->package, n_new, err);
+}
+
+static hld_status add_cell(workbook *book, hld_error *err)
+{
+    const char *text = buffer_string(&book->value);
+    if (book->is_shared && *text) {
+        size_t number = strtoul(text, nullptr, 10);
+        if (number >= book->shared.starts.n)
+            return fail_damaged(err);
+        text = string_at(&book->shared, number);
+    }
+    if (book->is_boolean && *text)
+        text = *text == '1' || *text == 't' ? "TRUE" : "FALSE";
+    if (!*text || book->cell_column < book->next_column)
+        return HLD_OK;
+    for (; book->column < book->cell_column; book->column++)
+        buffer_putc(book->csv, ',');
+    add_quoted(book->csv, text);
     book->next_column = book->column + 1;
+    return check_size(book, err);
 }
 
 static void on_end(void *context, const char *name)
 {
     workbook *book = context;
     book->in_value = false;
-    if (xml_is(name, "si")) {
+    if (xml_is(name, "si") && !book->csv) {
         add_string(&book->shared, buffer_slice(&book->value));
-    } else if (xml_is(name, "c") && book->csv) {
-        add_cell(book);
+    } else if (xml_is(name, "c") && book->csv && !book->fault.code) {
+        add_cell(book, &book->fault);
         book->cell_column++;
     } else if (xml_is(name, "row") && book->csv) {
         buffer_putc(book->csv, '\n');
@@ -140,15 +184,14 @@ static void on_end(void *context, const char *name)
 
 static hld_status read_workbook(workbook *book, hld_error *err)
 {
-    char strings[MAX_PART_NAME];
-    TRY(related_part(book->part, book->package, "", "officeDocument", err));
-    TRY(xml_read_part(book->package, *book->part ? book->part : "a workbook",
+    char part[MAX_PART_NAME];
+    TRY(read_main_relationships(&book->related, part, book->package, "xl/workbook.xml", err));
+    TRY(xml_read_part(book->package, part,
                       &(xml_handler){start_in_workbook, nullptr, nullptr, book}, err));
     if (workbook_count(book) > MAX_SHEETS)
         return fail(err, HLD_ERR_INPUT, "a workbook of over %d sheets; split it", MAX_SHEETS);
-    TRY(related_part(strings, book->package, book->part, "sharedStrings", err));
-    if (*strings)
-        TRY(xml_read_part(book->package, strings, &(xml_handler){on_start, on_end, on_text, book},
+    if (part_by_type(part, &book->related, "sharedStrings"))
+        TRY(xml_read_part(book->package, part, &(xml_handler){on_start, on_end, on_text, book},
                           err));
     return book->sheets.bytes.failed || book->shared.bytes.failed ? fail_memory(err) : HLD_OK;
 }
@@ -176,6 +219,7 @@ void workbook_close(workbook *book)
     buffer_free(&book->shared.bytes);
     free(book->shared.starts.at);
     buffer_free(&book->value);
+    relationships_free(&book->related);
     free(book);
 }
 
@@ -192,15 +236,13 @@ const char *workbook_sheet_name(const workbook *book, size_t sheet)
 hld_status workbook_sheet_as_csv(buffer *out, workbook *book, size_t sheet, hld_error *err)
 {
     char part[MAX_PART_NAME];
-    TRY(related_part(part, book->package, book->part, string_at(&book->sheets, 2 * sheet + 1),
-                     err));
-    out->n = book->row = 0;
+    bool found = part_by_id(part, &book->related, string_at(&book->sheets, 2 * sheet + 1));
+    out->n = book->row = book->n_counted = 0;
     book->csv = out;
-    TRY(xml_read_part(book->package, *part ? part : "a sheet",
+    book->fault.code = HLD_OK;
+    TRY(xml_read_part(book->package, found ? part : "a sheet",
                       &(xml_handler){on_start, on_end, on_text, book}, err));
-    if (out->n > MAX_SHEET_BYTES)
-        return fail(err, HLD_ERR_INPUT, "a sheet of over %zu MiB of text; save it as CSV",
-                    MAX_SHEET_BYTES >> 20);
-    return out->failed || book->value.failed || book->shared.bytes.failed ? fail_memory(err)
-                                                                          : HLD_OK;
+    if (book->fault.code)
+        return fail(err, book->fault.code, "%s", book->fault.message);
+    return out->failed || book->value.failed ? fail_memory(err) : check_size(book, err);
 }

@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+static_assert(MAX_XML_DEPTH == 512, "a message gives it");
+
 typedef struct {
     const xml_handler *handler;
     XML_Parser parser;
@@ -37,7 +39,7 @@ static void on_start(void *context, const char *name, const char **attributes)
 {
     xml_walk *w = context;
     if (++w->depth >= MAX_XML_DEPTH)
-        refuse(w, "nested too deeply");
+        refuse(w, "nested too deeply, past the limit of 512 levels");
     else if (!w->skipped_depth &&
              !w->handler->start(w->handler->context, local_name(name), attributes))
         w->skipped_depth = w->depth;
@@ -55,41 +57,44 @@ static void on_end(void *context, const char *name)
 static void on_text(void *context, const char *text, int n)
 {
     xml_walk *w = context;
-    if (!w->skipped_depth && w->handler->text)
+    if (!w->skipped_depth)
         w->handler->text(w->handler->context, (slice){text, (size_t)n});
 }
 
-/* No word processor writes these, and they can swell a small file without bound. */
-static void on_entity(void *context, const char *, int, const char *, int, const char *,
-                      const char *, const char *, const char *)
+/* No word processor writes declarations, and they can swell a small file without bound. */
+static void on_document_type(void *context, const char *, const char *, const char *,
+                             int has_declarations)
 {
-    refuse(context, "it declares entities");
+    if (has_declarations)
+        refuse(context, "it declares entities or attributes of its own");
 }
 
-static hld_status parse(slice bytes, const char *part, const xml_handler *handler, hld_error *err)
+/* In one piece, since Expat 2.5 reads a long tag again from its start with each further one. */
+static hld_status parse(xml_walk *w, archive *package, const char *part, hld_error *err)
+{
+    size_t size;
+    TRY(archive_select_part(&size, package, part, err));
+    char *room = XML_GetBuffer(w->parser, (int)size + 1);
+    if (!room)
+        return fail_memory(err);
+    TRY(archive_read(package, room, size, &size, err));
+    if (XML_ParseBuffer(w->parser, (int)size, XML_TRUE) == XML_STATUS_OK)
+        return HLD_OK;
+    return fail(err, HLD_ERR_INPUT, "the file is damaged (%s: %s); ask for a new copy", part,
+                w->fault ? w->fault : XML_ErrorString(XML_GetErrorCode(w->parser)));
+}
+
+hld_status xml_read_part(archive *package, const char *part, const xml_handler *handler,
+                         hld_error *err)
 {
     xml_walk w = {.handler = handler, .parser = XML_ParserCreate(nullptr)};
     if (!w.parser)
         return fail_memory(err);
     XML_SetUserData(w.parser, &w);
     XML_SetElementHandler(w.parser, on_start, on_end);
-    XML_SetCharacterDataHandler(w.parser, on_text);
-    XML_SetEntityDeclHandler(w.parser, on_entity);
-    hld_status status = HLD_OK;
-    if (XML_Parse(w.parser, bytes.at, (int)bytes.n, XML_TRUE) != XML_STATUS_OK)
-        status = fail(err, HLD_ERR_INPUT, "the file is damaged (%s: %s); ask for a new copy", part,
-                      w.fault ? w.fault : XML_ErrorString(XML_GetErrorCode(w.parser)));
+    XML_SetCharacterDataHandler(w.parser, handler->text ? on_text : nullptr);
+    XML_SetStartDoctypeDeclHandler(w.parser, on_document_type);
+    hld_status status = parse(&w, package, part, err);
     XML_ParserFree(w.parser);
-    return status;
-}
-
-hld_status xml_read_part(archive *package, const char *part, const xml_handler *handler,
-                         hld_error *err)
-{
-    buffer bytes = {};
-    hld_status status = archive_load(&bytes, package, part, err);
-    if (status == HLD_OK)
-        status = parse(buffer_slice(&bytes), part, handler, err);
-    buffer_free(&bytes);
     return status;
 }

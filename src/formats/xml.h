@@ -25,7 +25,9 @@ const char *xml_attribute(const char **attributes, const char *name);
 
 static inline bool xml_is(const char *name, const char *wanted)
 {
-    return name[0] == wanted[0] && strcmp(name, wanted) == 0;
+    /* Most names are a letter or two, and differ at once. */
+    return name[0] == wanted[0] && (!wanted[0] || name[1] == wanted[1]) &&
+           (!wanted[0] || !wanted[1] || strcmp(name + 2, wanted + 2) == 0);
 }
 
 #endif
