@@ -31,6 +31,7 @@ RECIPE = build/recipe
 TEACHERS = build/teachers/bin/python
 ENGINES = scripts/with-engines
 PEERS = build/peers/bin/python
+SPACY_IF_POSSIBLE = scripts/need-spacy-model build/teachers || echo 'The tests that need it are skipped.'
 
 # $(call cmake_build,FOLDER,OPTIONS)
 cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
@@ -51,11 +52,10 @@ demo: all
 install: all
 	cmake --install build --prefix $(PREFIX)
 
-# Where spaCy's model cannot be fetched, the tests that need it say that they are skipped.
 test: toolchain
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(call cmake_build,build,-DHLD_TESTS=ON -DHLD_PYTHON=ON)
-	-@scripts/need-spacy-model build/teachers
+	@$(SPACY_IF_POSSIBLE)
 	@scripts/need-venv build/python-tests tests/python/requirements.txt
 	ctest --test-dir build --output-on-failure --parallel $(JOBS)
 	$(PYTHON) $(PYTEST) $(IN_PARALLEL) tests/cli tests/report tests/server tests/install
@@ -66,7 +66,7 @@ sanitize: toolchain
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(call cmake_build,build/sanitize,-DHLD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR=ON \
 	    -DHLD_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=RelWithDebInfo)
-	-@HLD=build/sanitize/hld scripts/need-spacy-model build/teachers
+	@HLD=build/sanitize/hld $(SPACY_IF_POSSIBLE)
 	ctest --test-dir build/sanitize --output-on-failure --parallel $(JOBS)
 	HLD=build/sanitize/hld $(PYTHON) $(PYTEST) $(IN_PARALLEL) tests/cli \
 	    tests/server/test_api.py tests/server/test_guards.py
