@@ -17,42 +17,41 @@ enum {
     WHOLE,
     IN_CASCADE,
     QUICK,
-    N_SETS
+    MAX_SETS
 };
 
 typedef struct {
     job *job;
     analysis *analyses;
     string_set digests;
-    ARRAY(calibration_score) scores[N_SETS];
+    size_t n_sets;
+    ARRAY(calibration_score) scores[MAX_SETS];
     size_t n_repeats;
     _Atomic size_t n_not_human, n_not_assessed;
 } calibrating;
 
-/* What a worker passes on: this, and then `n_scores` of scored_piece. */
+/* What a worker passes on: this, and then for each piece a calibration_score of each set. */
 typedef struct {
     uint64_t digest, n_scores;
 } scored_text;
 
-typedef struct {
-    calibration_score piece;
-    double scores[N_SETS];
-} scored_piece;
-
-static void add_scores(buffer *out, piece_walk *walk, uint64_t source)
+static void add_scores(buffer *out, piece_walk *walk, size_t n_sets, uint64_t source)
 {
+    const hld_model *model = walk->analysis->model;
     for (passage *p; (p = next_piece(walk)) != nullptr;) {
-        const hld_model *model = walk->analysis->model;
-        double features[MAX_LEVELS], parts[MAX_LEVELS];
-        measure_passage(features, nullptr, model, p, 0);
-        double score = combine_levels(parts, nullptr, model, features, 0, 0);
+        double parts[MAX_LEVELS], whole = score_passage(parts, nullptr, model, p, 0);
         double quick = p->quick_score;
-        const scored_piece scored = {
-            {.words = (double)count_words(p->tokens, p->n),
-             .source = source,
-             .excerpt = walk->at_excerpt},
-            {score, is_sure(model->cascade.doubt, quick) ? quick : score, quick}};
-        buffer_add(out, &scored, sizeof scored);
+        const double scores[] = {[WHOLE] = whole,
+                                 [IN_CASCADE] =
+                                     is_sure(model->cascade.doubt, quick) ? quick : whole,
+                                 [QUICK] = quick};
+        calibration_score piece = {.words = (double)count_words(p->tokens, p->n),
+                                   .source = source,
+                                   .excerpt = walk->at_excerpt};
+        for (size_t set = 0; set < MIN(n_sets, MAX_SETS); set++) {
+            piece.score = scores[set];
+            buffer_add(out, &piece, sizeof piece);
+        }
     }
 }
 
@@ -74,14 +73,18 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
     piece_walk walk = {.analysis = a, .with_excerpts = true};
     size_t header = out->n;
     buffer_add(out, &text, sizeof text);
-    add_scores(out, &walk, field_hash(doc, "source", 0));
+    add_scores(out, &walk, c->n_sets, field_hash(doc, "source", 0));
     TRY(annotation_check(a->annotations, err));
     if (!walked_text_is_assessable(&walk)) {
         c->n_not_assessed++;
         out->n = header;
     } else if (!out->failed) {
-        text.n_scores = (out->n - header - sizeof text) / sizeof(scored_piece);
+        text.n_scores = (out->n - header - sizeof text) / sizeof(calibration_score);
         memcpy(out->at + header, &text, sizeof text);
+    }
+    if (doc->text.n > MAX_IDLE_BYTES) {
+        analysis_free(a);
+        *a = (analysis){.model = a->model};
     }
     return HLD_OK;
 }
@@ -97,12 +100,9 @@ static hld_status collect(void *context, slice bytes, hld_error *err)
         bool ok =
             string_set_add(&c->digests, (slice){(char *)&text.digest, sizeof text.digest}, &number);
         for (size_t i = 0; ok && i < text.n_scores; i++) {
-            scored_piece scored;
-            slice_read(&scored, &bytes, sizeof scored);
-            for (size_t set = 0; ok && number == n_texts && set < N_SETS; set++) {
-                scored.piece.score = scored.scores[set];
-                ok = array_push(&c->scores[set], scored.piece);
-            }
+            calibration_score piece;
+            slice_read(&piece, &bytes, sizeof piece);
+            ok = number != n_texts || array_push(&c->scores[i % c->n_sets], piece);
         }
         if (!ok)
             return fail_memory(err);
@@ -144,10 +144,10 @@ static hld_status refit(model_writer *writer, calibrating *c, const hld_model *m
                  "This calibrates %s alone; for another language, name its model with --model.",
                  model->id);
     TRY(check_count(n_texts, c->job->options->fpr, err));
-    const char *const parts[N_SETS + 1] = {main_calibration.human, cascade_calibration.human,
-                                           quick_calibration.human};
+    const char *const parts[MAX_SETS + 1] = {main_calibration.human, cascade_calibration.human,
+                                             quick_calibration.human};
     model_writer_copy_all_but(writer, &model->file, parts);
-    for (size_t set = 0; set < (model->cascade.n_levels > 0 ? N_SETS : 1); set++)
+    for (size_t set = 0; set < c->n_sets; set++)
         TRY(fit_calibration(writer, parts[set], c->scores[set].at, c->scores[set].n, n_texts, err));
     job_note(c->job, "Calibrated on %zu human texts.", n_texts);
     return job_write_model(c->job, writer, err);
@@ -159,12 +159,14 @@ static hld_status calibrate(job *j, const hld_model *model, hld_error *err)
         return fail(err, HLD_ERR_ARGUMENT,
                     "open the model without \"cascade\": calibrating it refits the cascade too");
     model_writer writer = {};
-    calibrating c = {.job = j, .analyses = analyses_new(model, j->n_workers)};
+    calibrating c = {.job = j,
+                     .n_sets = model->cascade.n_levels > 0 ? MAX_SETS : 1,
+                     .analyses = analyses_new(model, j->n_workers)};
     hld_status status = c.analyses ? refit(&writer, &c, model, err) : fail_memory(err);
     model_writer_free(&writer);
     analyses_free(c.analyses, j->n_workers);
     string_set_free(&c.digests);
-    for (size_t set = 0; set < N_SETS; set++)
+    for (size_t set = 0; set < c.n_sets; set++)
         free(c.scores[set].at);
     return status;
 }

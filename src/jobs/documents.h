@@ -5,6 +5,9 @@
 #include "formats/document.h"
 #include "jobs/job.h"
 
+/* Whatever has held a document of more than this lets go of the memory that it took. */
+#define MAX_IDLE_BYTES ((size_t)4 << 20)
+
 typedef struct {
     const char *stage;
     void *context;
