@@ -75,6 +75,7 @@ typedef struct {
     size_t n_slots;
     uint64_t n_read, n_written;
     bool reading, writing, ended;
+    size_t weight, weights[MAX_WORKERS * SLOTS_PER_WORKER];
     bool finished[MAX_WORKERS * SLOTS_PER_WORKER];
 } pipeline_state;
 
@@ -88,6 +89,7 @@ static void write_finished(pipeline_state *p, hld_error *err)
         crew_rejoin(&p->crew, p->steps->write(p->steps->context, slot, err), err);
         p->writing = false;
         p->finished[slot] = false;
+        p->weight -= p->weights[slot];
         p->n_written++;
     }
 }
@@ -99,7 +101,8 @@ static void pipeline_loop(crew *c, size_t worker_index)
     hld_error err = {};
     pthread_mutex_lock(&c->lock);
     while (!p->ended && c->failure.code == HLD_OK) {
-        if (p->reading || p->n_read - p->n_written == p->n_slots) {
+        if (p->reading || p->n_read - p->n_written == p->n_slots ||
+            p->weight > steps->most_weight) {
             pthread_cond_wait(&c->changed, &c->lock);
             continue;
         }
@@ -113,6 +116,8 @@ static void pipeline_loop(crew *c, size_t worker_index)
         if (ended || c->failure.code != HLD_OK)
             break;
         p->n_read++;
+        p->weights[slot] = steps->weigh(steps->context, slot);
+        p->weight += p->weights[slot];
 
         pthread_mutex_unlock(&c->lock);
         crew_rejoin(c, steps->work(steps->context, slot, worker_index, &err), &err);

@@ -10,12 +10,16 @@
 size_t available_cores(void);
 
 /* Batches are read one at a time, worked on side by side, and written in the order read. Each
- * batch in flight has a slot of its own, below `pipeline_slots(n_workers)`, which bounds memory. */
+ * batch in flight has a slot of its own, below `pipeline_slots(n_workers)`. */
 typedef struct {
     hld_status (*read)(void *context, size_t slot, bool *ended, hld_error *err);
     hld_status (*work)(void *context, size_t slot, size_t worker, hld_error *err);
     hld_status (*write)(void *context, size_t slot, hld_error *err);
     void *context;
+
+    /* Of a batch just read. No other is read while those in flight weigh more than the most. */
+    size_t (*weigh)(void *context, size_t slot);
+    size_t most_weight;
 } pipeline;
 
 size_t pipeline_slots(size_t n_workers);

@@ -10,8 +10,8 @@
 
 #define MAX_FAULT_NOTES 20
 
-/* A slot lets go of what one huge document made it take. */
-#define MAX_IDLE_BYTES ((size_t)4 << 20)
+/* So that many threads do not mean as many huge documents in memory. */
+#define MAX_BYTES_IN_FLIGHT ((size_t)128 << 20)
 
 typedef struct {
     record_batch batch;
@@ -37,6 +37,11 @@ static hld_status read_batch(void *context, size_t index, bool *ended, hld_error
     TRY(read_records(&r->slots[index].batch, r->reader, r->handler->slow, err));
     *ended = r->slots[index].batch.records.n == 0;
     return HLD_OK;
+}
+
+static size_t weigh_batch(void *context, size_t index)
+{
+    return ((run *)context)->slots[index].batch.bytes.n;
 }
 
 static void report_fault(const document_handler *handler, slot *s, const document *doc,
@@ -142,7 +147,8 @@ hld_status for_each_document(job *j, const document_handler *handler, hld_error 
         for (size_t i = 0; i < j->n_workers; i++)
             r.docs[i] =
                 (document){.text_field = j->options->text_field, .id_field = j->options->id_field};
-        const pipeline steps = {read_batch, work_on_batch, write_batch, &r};
+        const pipeline steps = {read_batch, work_on_batch, write_batch,
+                                &r,         weigh_batch,   MAX_BYTES_IN_FLIGHT};
         status = pipeline_run(&steps, j->n_workers, err);
         for (size_t i = 0; i < j->n_workers; i++)
             document_free(&r.docs[i]);

@@ -57,6 +57,7 @@ typedef struct {
     size_t n_read, n_written, failing;
     size_t slots[64];
     bool in_order;
+    _Atomic size_t n_heavy, most_heavy;
 } counting;
 
 static hld_status read_count(void *context, size_t slot, bool *ended, hld_error *)
@@ -65,6 +66,16 @@ static hld_status read_count(void *context, size_t slot, bool *ended, hld_error 
     *ended = c->n_read == 500;
     c->slots[slot] = c->n_read++;
     return HLD_OK;
+}
+
+static size_t weigh_count(void *context, size_t slot)
+{
+    counting *c = context;
+    if (c->slots[slot] % 37 > 8)
+        return 1;
+    size_t n_heavy = ++c->n_heavy;
+    c->most_heavy = MAX(c->most_heavy, n_heavy);
+    return 100;
 }
 
 static hld_status work_unevenly(void *context, size_t slot, size_t, hld_error *err)
@@ -78,6 +89,7 @@ static hld_status work_unevenly(void *context, size_t slot, size_t, hld_error *e
 static hld_status write_count(void *context, size_t slot, hld_error *)
 {
     counting *c = context;
+    c->n_heavy -= c->slots[slot] % 37 <= 8;
     c->in_order &= c->slots[slot] == c->n_written++;
     return HLD_OK;
 }
@@ -87,9 +99,10 @@ TEST(a_pipeline_keeps_order_and_stops_at_a_failure)
     for (size_t n_workers = 1; n_workers <= 8; n_workers *= 2) {
         hld_error err;
         counting c = {.failing = SIZE_MAX, .in_order = true};
-        const pipeline steps = {read_count, work_unevenly, write_count, &c};
+        const pipeline steps = {read_count, work_unevenly, write_count, &c, weigh_count, 150};
         assert_ok(pipeline_run(&steps, n_workers, &err));
         assert_true(c.in_order && c.n_written == 500);
+        assert_in_range(c.most_heavy, 1, 2);
 
         c = (counting){.failing = 111, .in_order = true};
         assert_int_equal(pipeline_run(&steps, n_workers, &err), HLD_ERR_INPUT);

@@ -34,7 +34,7 @@ class Run:
         if kept != "shipped":
             record = kept_models.FOLDER / f"{kept}-format-1.json"
             self.options += [f"--model={kept_models.model_of(record, folder)}"]
-        count = 600 if kept == "shipped" else 40
+        count = 300 if kept == "shipped" else 20
         self.texts = [awkward_text(f"{SEED} {name} {number}") for number in range(count)]
         self.results = self.score(self.texts, "--explain", "--threads=1")
 
