@@ -2,13 +2,13 @@
 # model or a job asks for it. It links its own copy of the core, and exports only exports.c.
 
 pkg_check_modules(PRETRAINED IMPORTED_TARGET libcurl libcrypto libpcre2-8)
-pkg_search_module(MSGPACK IMPORTED_TARGET msgpack-c msgpack)
+find_library(MSGPACK_LIBRARY NAMES msgpack-c msgpackc) # Debian 13's pkg-config file for it is broken.
 find_package(OpenMP COMPONENTS C)
 find_path(DNNL_INCLUDE oneapi/dnnl/dnnl.h)
 find_library(DNNL_LIBRARY dnnl)
 find_path(XGBOOST_INCLUDE xgboost/c_api.h)
 find_library(XGBOOST_LIBRARY xgboost)
-if(NOT (PRETRAINED_FOUND AND MSGPACK_FOUND AND OpenMP_C_FOUND AND DNNL_INCLUDE AND DNNL_LIBRARY
+if(NOT (PRETRAINED_FOUND AND MSGPACK_LIBRARY AND OpenMP_C_FOUND AND DNNL_INCLUDE AND DNNL_LIBRARY
         AND XGBOOST_INCLUDE AND XGBOOST_LIBRARY))
     message(WARNING "Building without --method hld, annotate --syntax and pull, which need oneDNN, "
                     "XGBoost, OpenMP, libcurl, OpenSSL, PCRE2 and msgpack-c.")
@@ -22,7 +22,7 @@ target_compile_definitions(pretrained_objects PRIVATE HLD_VERSION="${PROJECT_VER
 # Its results are equal across processors only within a tolerance, so it may fuse multiply-adds.
 target_compile_options(pretrained_objects PRIVATE -ffp-contract=fast -fno-math-errno
                        -fno-trapping-math)
-target_link_libraries(pretrained_objects PUBLIC objects PkgConfig::PRETRAINED PkgConfig::MSGPACK
+target_link_libraries(pretrained_objects PUBLIC objects PkgConfig::PRETRAINED ${MSGPACK_LIBRARY}
                       OpenMP::OpenMP_C ${DNNL_LIBRARY} ${XGBOOST_LIBRARY})
 
 add_library(pretrained SHARED)
