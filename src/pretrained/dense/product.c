@@ -127,6 +127,8 @@ static dnnl_status_t make_kernel(kernel *k, layout matrix, dnnl_dim_t n_rows, dn
     owned_layout in = {}, out = {};
     dnnl_primitive_attr_t attributes = nullptr;
     dnnl_status_t status = dnnl_primitive_attr_create(&attributes);
+    /* Otherwise ONEDNN_DEFAULT_FPMATH_MODE, set for some other program, would round to bf16. */
+    THEN(status, dnnl_primitive_attr_set_fpmath_mode(attributes, dnnl_fpmath_mode_strict));
     /* With scratch memory from the caller, threads can share a kernel. */
     THEN(status, dnnl_primitive_attr_set_scratchpad_mode(attributes, dnnl_scratchpad_mode_user));
     THEN(status,
