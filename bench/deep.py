@@ -29,11 +29,6 @@ def unseen_rows() -> list[Row]:
     return list(corpus.rows("unseen"))
 
 
-@cache
-def results(model: str) -> list[Row]:
-    return detect((row["text"] for row in unseen_rows()), *MODELS[model])
-
-
 def print_scores() -> None:
     keys = {"auroc": 2, "caught_at_1": 1, "caught_at_0.1": 1}
     keys |= {"machine_flagged": 1, "human_flagged": 2, "not_assessed": 1}
@@ -53,12 +48,16 @@ def print_scores() -> None:
 
 
 def print_parts() -> None:
-    """Each is the sum of some levels of the deep model's own results."""
+    """Each is the sum of some levels of the deep model's own results, which `eval` does not give.
+
+    After `print_scores`, the encoder's come from the cache.
+    """
+    results = detect((row["text"] for row in unseen_rows()), *MODELS["deep"])
     parts = {"All five levels": [*LEVELS, "encoder"], "The fast levels": LEVELS}
     parts |= {"The encoder": ["encoder"]}
     table = []
     for source in ["all", *TWO_CLASS]:
-        pairs = zip(unseen_rows(), results("deep"), strict=True)
+        pairs = zip(unseen_rows(), results, strict=True)
         chosen = [(row, found) for row, found in pairs if source in ("all", row["source"])]
         for name, levels in parts.items():
             scores = [sum(found["levels"][level] for level in levels) for _, found in chosen]

@@ -1,6 +1,5 @@
 """A deep model's encoder level on PyTorch, from the model's file and its documentation."""
 
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -30,10 +29,7 @@ class Reader:
     def log_odds(self, passage: str) -> float:
         """The windows go in one batch. They differ by a subword at most, so little is padding."""
         ids = self.subwords(passage, add_special_tokens=False, verbose=False)["input_ids"]
-        count = -(-len(ids) // ROOM)
-        ends = [len(ids) * window // count for window in range(count + 1)]
-        first, last = self.subwords.cls_token_id, self.subwords.sep_token_id
-        windows = [torch.tensor([first, *ids[start:end], last]) for start, end in pairwise(ends)]
+        windows = list(map(torch.tensor, torch_models.windows(self.subwords, ids, ROOM)))
         batch = torch.nn.utils.rnn.pad_sequence(windows, batch_first=True, padding_value=-1)
         with torch.inference_mode():
             states = self.encoder(batch.clamp(min=0), attention_mask=batch >= 0).last_hidden_state

@@ -12,27 +12,14 @@ import torch
 import corpus
 from corpus import Row
 from deep_oracle import Reader
-from harness import HLD, hld_rows, print_table
+from harness import hld_rows, print_table
 from hld_parity import cleaned
-from hld_speed import CORES, saved, timed
-from mhfd_speed import Timer, best_of, seconds
+from hld_speed import CORES, saved
+from turns import Timer, best_of, detect_timers, seconds
 
 MODEL = corpus.ROOT / "models" / "en-deep.hld"
 COMPARED_TEXTS, CASCADE_TEXTS = 150, 1000
 ESSAY_WORDS = 400
-
-
-def our_timers(
-    name: str, rows: list[Row], peaks: dict[str, float], *options: str
-) -> dict[str, Timer]:
-    """For the start alone, and for the start and the rows. They note the peak megabytes."""
-
-    def detect(given: list[Row]) -> float:
-        done = timed(HLD, "detect", "--quiet", f"--threads={CORES}", *options, saved("deep", given))
-        peaks[name] = max(peaks.get(name, 0), done.megabytes)
-        return done.seconds
-
-    return {f"{name} start": partial(detect, [{"text": "Hello."}]), name: partial(detect, rows)}
 
 
 def print_times(title: str, timers: dict[str, Timer], peaks: dict[str, float], count: int) -> None:
@@ -77,7 +64,7 @@ def compare_with_pytorch(rows: list[Row]) -> None:
         "PyTorch, fp32, two threads on a passage": partial(theirs, exact, 1),
         "PyTorch, fp32, a passage on each thread": partial(theirs, exact, CORES),
         "PyTorch, dynamic int8, a passage on each thread": partial(theirs, rounded, CORES),
-        **our_timers("hld --deep", rows, peaks, "--deep"),
+        **detect_timers("hld --deep", rows, peaks, "--deep"),
     }
     words = sum(len(row["text"].split()) for row in rows) / len(rows)
     print_times(f"{len(rows)} unseen texts of {words:.0f} words", timers, peaks, len(rows))
@@ -85,14 +72,14 @@ def compare_with_pytorch(rows: list[Row]) -> None:
 
 def compare_cascade(rows: list[Row]) -> None:
     peaks: dict[str, float] = {}
-    timers = our_timers("hld --deep", rows, peaks, "--deep")
-    timers |= our_timers("hld --cascade", rows, peaks, "--cascade")
+    timers = detect_timers("hld --deep", rows, peaks, "--deep")
+    timers |= detect_timers("hld --cascade", rows, peaks, "--cascade")
     print_times(f"{len(rows)} unseen texts", timers, peaks, len(rows))
 
 
 def time_one_essay(rows: list[Row]) -> None:
     essay = min(rows, key=lambda row: abs(len(row["text"].split()) - ESSAY_WORDS))
-    start, whole = best_of(our_timers("", [essay], {}, "--deep"), rounds=5).values()
+    start, whole = best_of(detect_timers("", [essay], {}, "--deep"), rounds=5).values()
     title = f"One text of {ESSAY_WORDS} words"
     print_table(
         title, ["Seconds to start", "From start to exit"], [[f"{start:.2f}", f"{whole:.2f}"]]

@@ -115,12 +115,8 @@ class Oracle:
         split = self.subwords(
             " ".join(sentences), add_special_tokens=False, return_offsets_mapping=True
         )
-        ids, n = split.input_ids, math.ceil(len(split.input_ids) / WINDOW)
-        first, last = self.subwords.cls_token_id, self.subwords.sep_token_id
-        windows = [ids[len(ids) * i // n : len(ids) * (i + 1) // n] for i in range(n)]
-        states = torch.cat(
-            [torch_models.states(self.encoder, [[first, *one, last]])[1:-1] for one in windows]
-        )
+        windows = torch_models.windows(self.subwords, split.input_ids, WINDOW)
+        states = torch.cat([torch_models.states(self.encoder, [one])[1:-1] for one in windows])
         if "up" in self.layers:  # Eq. 1
             states = states + self.linear("up", F.gelu(self.linear("down", states)))
         states = (states - self.centres["semantic"][1:]) * self.scales["semantic"][1:]

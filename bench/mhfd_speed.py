@@ -6,7 +6,7 @@ The sides take turns, and each one's best round counts, since other work may sha
 import os
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -24,40 +24,15 @@ import hc3
 import probes
 import torch_models
 from corpus import Row
-from harness import HLD, print_table
+from harness import print_table
 from hld_parity import cleaned
-from hld_speed import CORES, timed
+from hld_speed import CORES
 from mhfd_oracle import Oracle
 from mhfd_tables import ABLATIONS, FROZEN
+from turns import Timer, best_of, detect_timers, seconds
 
-ROUNDS = 2
 SCORED_TEXTS, ENCODED_TEXTS, BATCH = 32, 12, 16
 DROPOUT = 0.1
-
-Timer = Callable[[], float]
-
-
-def best_of(timers: dict[str, Timer], rounds: int = ROUNDS) -> dict[str, float]:
-    times = [{name: timer() for name, timer in timers.items()} for _ in range(rounds)]
-    return {name: min(one[name] for one in times) for name in timers}
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
-
-
-def timers_of(model: Path, rows: list[Row], peaks: dict[Path, float]) -> tuple[Timer, Timer]:
-    """For the start alone, and for the start and the rows. They note the peak megabytes."""
-
-    def detect(given: list[Row]) -> float:
-        options = ["--quiet", f"--threads={CORES}", f"--model={model}"]
-        done = timed(HLD, "detect", *options, hc3.saved("timed", given))
-        peaks[model] = max(peaks.get(model, 0), done.megabytes)
-        return done.seconds
-
-    return partial(detect, [{"text": "Hello."}]), partial(detect, rows)
 
 
 def in_fp32(model: Path) -> Path:
@@ -87,7 +62,7 @@ def compare_scoring(rows: list[Row]) -> None:
     }
     ours = {"hld, int8": model, "hld, fp32": in_fp32(model)}
     for name, path in ours.items():
-        timers[f"{name} start"], timers[name] = timers_of(path, rows, {})
+        timers |= detect_timers(name, rows, {}, f"--model={path}")
     found = best_of(timers)
     for name in ours:
         found[name] -= found.pop(f"{name} start")
@@ -128,9 +103,9 @@ def compare_encoders(folder: Path, ids: list[list[int]]) -> None:
         errors[name] = np.linalg.norm(states - exact) / np.linalg.norm(exact - exact.mean(0))
 
     def theirs(name: str, session: Any) -> float:
-        start, key = time.perf_counter(), session.get_inputs()[0].name
+        start, key = time.thread_time(), session.get_inputs()[0].name
         states = [session.run(None, {key: np.array([one])})[0][0] for one in ids]
-        taken = time.perf_counter() - start
+        taken = time.thread_time() - start
         note_error(name, np.concatenate(states))
         return taken
 
@@ -192,12 +167,11 @@ def costs(rows: list[Row]) -> None:
     options = {name: FROZEN + ABLATIONS[name] for name in list(ABLATIONS)[:3]}
     options = {name: hc3.TUNED[name] for name in ("BERT detector", "MHFD")} | options
     models = {name: hc3.trained(chosen, training) for name, chosen in options.items()}
-    peaks: dict[Path, float] = {}
+    peaks: dict[str, float] = {}
     found = {}
     for name, model in models.items():
-        timers = dict(zip(["start", "whole"], timers_of(model, rows, peaks), strict=True))
-        start, whole = best_of(timers).values()
-        found[name] = (whole - start) / len(rows), start, peaks[model]
+        start, whole = best_of(detect_timers(name, rows, peaks, f"--model={model}")).values()
+        found[name] = (whole - start) / len(rows), start, peaks[name]
     plain = found["BERT detector"][0]
     print_table(
         f"Table 5: hld's costs on {CORES} cores",

@@ -1,5 +1,6 @@
 """What `transformers` gives for the things that hld's transformer runtime computes."""
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,6 +56,13 @@ def tuned_parameters(model: Any, frozen: int) -> list[Tensor]:
     patterns += [f"encoder.layer.{number}.{name}" for number in layers for name in LAYER]
     named = dict(model.named_parameters())
     return [named[name] for pattern in patterns for name in named if re.fullmatch(pattern, name)]
+
+
+def windows(subwords: Any, ids: Sequence[int], room: int) -> list[list[int]]:
+    """The fewest of equal length that hold the ids, each between the two special tokens."""
+    count = math.ceil(len(ids) / room)
+    pieces = (ids[len(ids) * i // count : len(ids) * (i + 1) // count] for i in range(count))
+    return [[subwords.cls_token_id, *piece, subwords.sep_token_id] for piece in pieces]
 
 
 def states(model: Any, ids: Sequence[Sequence[int]]) -> Tensor:
