@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/pieces.h"
 #include "pretrained/annotators/annotators.h"
 #include "pretrained/annotators/text_model.h"
 
@@ -59,12 +60,14 @@ static hld_status run(pass *p, const text_model *m, sequences window, hld_error 
     return HLD_OK;
 }
 
+/* Subwords that do not fit the network at once go in windows of equal length, side by side. */
 static hld_status predict(prediction *out, lm_scratch *s, const language_model *m, hld_error *err)
 {
     size_t n = s->pieces.ids.n;
-    for (size_t w = 0; w < count_windows(n, m->room); w++) {
-        size_t first = window_start(w, n, m->room);
-        uint32_t length = (uint32_t)(window_start(w + 1, n, m->room) - first);
+    for (size_t w = 0; w < count_pieces(n, m->room); w++) {
+        extent piece = piece_of(n, m->room, w);
+        size_t first = piece.first;
+        uint32_t length = (uint32_t)piece.n;
         const sequences window = {s->inputs.at + first, &length, 1, length};
         pass *observing = m->observer.tokeniser ? &s->observing : nullptr;
         TRY(run(&s->scoring, &m->scorer, window, err));

@@ -30,15 +30,4 @@ typedef struct {
 hld_status find_pieces(passage_pieces *out, const text_model *m, const passage *p, hld_error *err);
 void passage_pieces_free(passage_pieces *pieces);
 
-/* Subwords that do not fit a network at once go in windows of equal length, side by side. */
-static inline size_t count_windows(size_t n_pieces, size_t room)
-{
-    return (n_pieces + room - 1) / room;
-}
-
-static inline size_t window_start(size_t window, size_t n_pieces, size_t room)
-{
-    return n_pieces * window / count_windows(n_pieces, room);
-}
-
 #endif

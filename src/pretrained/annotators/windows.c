@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/pieces.h"
 
 static bool add_row(window_batch *batch, uint32_t id, size_t slot)
 {
@@ -15,11 +16,11 @@ bool add_windows(window_batch *batch, const text_model *encoder, size_t longest,
     const tokeniser_facts *facts = tokeniser_about(encoder->tokeniser);
     size_t room = window_room(encoder, longest);
     bool ok = true;
-    for (size_t w = 0; ok && w < count_windows(n, room); w++) {
-        size_t first = window_start(w, n, room), end = window_start(w + 1, n, room);
-        ok = array_push(&batch->lengths, (uint32_t)(end - first + 2)) &&
+    for (size_t w = 0; ok && w < count_pieces(n, room); w++) {
+        extent window = piece_of(n, room, w);
+        ok = array_push(&batch->lengths, (uint32_t)window.n + 2) &&
              add_row(batch, facts->first_id, UNUSED_SLOT);
-        for (size_t i = first; ok && i < end; i++)
+        for (size_t i = window.first; ok && i < window.first + window.n; i++)
             ok = add_row(batch, ids[i], first_slot + (places ? places[i] : 0));
         ok = ok && add_row(batch, facts->last_id, UNUSED_SLOT);
     }

@@ -21,8 +21,8 @@ static inline size_t window_room(const text_model *encoder, size_t longest)
     return MIN(encoder->network.config.max_length, longest) - 2;
 }
 
-/* Adds all of a passage's windows, of `longest` rows at most. A subword's slot is `first_slot` plus
- * its place, if there are places. False when out of memory. ids, places: [n] */
+/* Adds all of a passage's windows, of equal length and `longest` rows at most. A subword's slot is
+ * `first_slot` plus its place, if there are places. False when out of memory. ids, places: [n] */
 bool add_windows(window_batch *batch, const text_model *encoder, size_t longest,
                  const uint32_t *ids, const uint32_t *places, size_t n, size_t first_slot);
 

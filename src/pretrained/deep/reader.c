@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/pieces.h"
 #include "pretrained/annotators/annotators.h"
 #include "pretrained/annotators/windows.h"
 #include "pretrained/dense/floats.h"
@@ -29,17 +30,12 @@ typedef struct {
     double evidence[PASSAGE_CAPACITY];
 } reader_scratch;
 
-static size_t count_blocks(size_t n)
-{
-    return (n + BLOCK - 1) / BLOCK;
-}
-
 hld_status reader_write(model_writer *writer, const transformer *tuned, const float *head,
                         hld_error *err)
 {
-    size_t n = tuned->n_tuned;
+    size_t n = tuned->n_tuned, n_blocks = count_pieces(n, BLOCK);
     int8_t *bytes = malloc(n + 1);
-    float *scales = calloc(count_blocks(n) + 1, sizeof *scales);
+    float *scales = calloc(n_blocks + 1, sizeof *scales);
     bool ok = bytes && scales;
     for (size_t i = 0; ok && i < n; i++)
         scales[i / BLOCK] = fmaxf(scales[i / BLOCK], fabsf(tuned->tuning[i]) / INT8_MAX);
@@ -50,7 +46,7 @@ hld_status reader_write(model_writer *writer, const transformer *tuned, const fl
         model_writer_add_number(writer, READER_PART, "frozen-layers",
                                 (double)count_frozen_layers(tuned));
         model_writer_add(writer, READER_PART, "tuned", SECTION_I8, bytes, n);
-        model_writer_add(writer, READER_PART, "scales", SECTION_F32, scales, count_blocks(n));
+        model_writer_add(writer, READER_PART, "scales", SECTION_F32, scales, n_blocks);
         model_writer_add(writer, READER_PART, "head", SECTION_F32, head, tuned->config.width + 1);
     }
     free(bytes);
@@ -65,14 +61,15 @@ static hld_status expand_tuned(reader *r, size_t *n, uint64_t *digest, const mod
     const void *scales;
     TRY(model_file_get(&bytes, file, READER_PART, "tuned", SECTION_I8, err));
     *n = bytes.count;
-    TRY(model_file_items(&scales, file, READER_PART, "scales", SECTION_F32, count_blocks(*n), err));
+    size_t n_blocks = count_pieces(*n, BLOCK);
+    TRY(model_file_items(&scales, file, READER_PART, "scales", SECTION_F32, n_blocks, err));
     if (!(r->tuned = cpu_device.allocate(*n + 1)))
         return fail_memory(err);
     for (size_t first = 0; first < *n; first += BLOCK)
         for (size_t i = first; i < MIN(first + BLOCK, *n); i++)
             r->tuned[i] =
                 (float)((const int8_t *)bytes.items)[i] * ((const float *)scales)[first / BLOCK];
-    *digest = hash_bytes(bytes.items, *n) ^ hash_bytes(scales, count_blocks(*n) * sizeof(float));
+    *digest = hash_bytes(bytes.items, *n) ^ hash_bytes(scales, n_blocks * sizeof(float));
     return HLD_OK;
 }
 

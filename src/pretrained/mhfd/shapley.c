@@ -2,8 +2,11 @@
 #include "pretrained/mhfd/shapley.h"
 
 #include "base/error.h"
+#include "base/shapley.h"
 
 #define POINTS_ON_THE_WAY 8
+
+static_assert(N_GROUPS <= MAX_PLAYERS);
 
 static void fill_batch(fusion *f, const float *features, size_t n_coalitions)
 {
@@ -20,19 +23,6 @@ static void fill_batch(fusion *f, const float *features, size_t n_coalitions)
     }
 }
 
-/* What the group adds, averaged over the orders in which the groups might join. */
-static double shapley_value(const float *logits, size_t g, size_t n_groups)
-{
-    double value = 0, n = (double)n_groups;
-    for (size_t before = 0; before < (size_t)1 << n_groups; before++) {
-        double size = __builtin_popcountll(before);
-        if (!(before >> g & 1))
-            value += tgamma(size + 1) * tgamma(n - size) / tgamma(n + 1) *
-                     ((double)logits[before | (size_t)1 << g] - logits[before]);
-    }
-    return value;
-}
-
 hld_status share_among_groups(group_shares *out, float *slopes, device *d, fusion *f, const head *h,
                               const float *features, hld_error *err)
 {
@@ -46,10 +36,13 @@ hld_status share_among_groups(group_shares *out, float *slopes, device *d, fusio
         f->d_logits[row] = 1.0f / POINTS_ON_THE_WAY;
     fusion_back(d, f, false);
 
+    double logits[1 << N_GROUPS] = {};
+    for (size_t coalition = 0; coalition < n_coalitions; coalition++)
+        logits[coalition] = f->logits[coalition];
     *out = (group_shares){.base = f->logits[0]};
     for (size_t g = 0; g < n_groups; g++) {
         const head_group *group = &h->groups[g];
-        out->values[g] = shapley_value(f->logits, g, n_groups);
+        out->values[g] = shapley_value(logits, g, n_groups);
         out->attention[g] = f->weights[g * f->n + n_coalitions - 1];
         if (slopes)
             d->kind->sum_rows(d, slopes + group->first,

@@ -2,8 +2,9 @@
  * workers, so neither does any sum. Steps that are a small part of the time are not shared. */
 #include "base/array.h"
 #include "base/error.h"
+#include "base/pages.h"
+#include "base/pieces.h"
 #include "base/workers.h"
-#include "pretrained/dense/pages.h"
 #include "pretrained/dense/panels.h"
 #include "pretrained/dense/product.h"
 #include "pretrained/transformer/attention.h"
@@ -119,22 +120,6 @@ static void share_out(device *d, piece_function run, const void *step, size_t n_
     sharing s = {run, step, c->scratch, scratch_size};
     if (d->failure.code == HLD_OK)
         run_tasks(run_piece, &s, n_pieces, n_workers, &d->failure);
-}
-
-static size_t count_pieces(size_t n, size_t most)
-{
-    return (n + most - 1) / most;
-}
-
-typedef struct {
-    size_t first, n;
-} extent;
-
-/* One of the nearly equal pieces of `n` things. */
-static extent piece_of(size_t n, size_t most, size_t piece)
-{
-    size_t n_pieces = count_pieces(n, most), first = n * piece / n_pieces;
-    return (extent){first, n * (piece + 1) / n_pieces - first};
 }
 
 /* On pieces this small, oneDNN takes twice as long if it is left to transpose `a` itself. */
