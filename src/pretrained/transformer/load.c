@@ -1,7 +1,7 @@
 /* Puts a transformer's stages on a device. A stage's parameters lie end to end in the order that
  * they are dealt here, which is part of the model format. */
 #include "base/error.h"
-#include "pretrained/dense/pages.h"
+#include "base/pages.h"
 #include "pretrained/transformer/published.h"
 
 typedef struct {
@@ -123,7 +123,8 @@ static hld_status load_embedding_to_tune(loading *l, hld_error *err)
     return HLD_OK;
 }
 
-/* The tables are read where they are mapped. */
+/* Published tables are copied, so that nothing is read from the file once the model is open: it may
+ * be overwritten under a server. Tuned ones are read where they lie. */
 static hld_status load_fixed_embedding(loading *l, hld_error *err)
 {
     transformer *t = l->t;
@@ -135,6 +136,9 @@ static hld_status load_fixed_embedding(loading *l, hld_error *err)
         *e = deal_embedding(&l->tuned, c);
     if (is_decoder(c))
         TRY(fix_vocabulary(l, err));
+    for (size_t i = 0; t->n_frozen > 0 && i < N_TABLES; i++)
+        TRY(move(&e->tables[i], l, c->table_rows[i] * c->width, err));
+    part_file_release(safetensors_file(t->file));
     TRY(move_norm(&e->norm, l, err));
     if (c->n_distances == 0)
         return HLD_OK;
