@@ -4,10 +4,10 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "base/pages.h"
 #include "pretrained/dense/bytes.h"
 #include "pretrained/dense/lanes.h"
 #include "pretrained/dense/mixing.h"
-#include "pretrained/dense/pages.h"
 #include "pretrained/dense/panels.h"
 #include "pretrained/dense/product.h"
 
@@ -23,16 +23,9 @@ struct fixed_matrix {
     bool has_bias;
     panels panels; /* Or, where that is null: */
     packed_matrix *packed;
-    float *bias;   /* [n_out], and after it in the same block, for int8: */
-    float *scales; /* [n_out] what one step of an output's weights stands for */
-    float *sums;   /* [n_out] of an output's weights, as rounded */
-    float *mixing; /* [n_in] the inputs' factors */
+    output_terms terms; /* One block, from the bias on, which also holds: */
+    float *mixing;      /* [n_in] the inputs' factors, for int8 */
 };
-
-/* A row's inputs are `least` + `step` * their bytes. */
-typedef struct {
-    float least, step;
-} row_range;
 
 struct multiplier {
     product_stream *stream;
@@ -72,9 +65,10 @@ static void round_weights(int8_t *bytes, float *scratch, fixed_matrix *w, const 
     find_mixing(w->mixing, factors, values, w->n_out, w->n_in);
     for (size_t o = 0; o < w->n_out; o++) {
         mix(row, values + o * w->n_in, factors, w->n_in);
-        w->scales[o] = w->panels.at ? panels_least_step(row, w->row_size)
-                                    : greatest_size(row, w->n_in) / (float)limit;
-        w->sums[o] = w->scales[o] * (float)round_by_step(bytes, row, w->scales[o], w->row_size);
+        w->terms.scales[o] = w->panels.at ? panels_least_step(row, w->row_size)
+                                          : greatest_size(row, w->n_in) / (float)limit;
+        w->terms.sums[o] =
+            w->terms.scales[o] * (float)round_by_step(bytes, row, w->terms.scales[o], w->row_size);
         if (w->panels.at)
             panels_set(&w->panels, o, bytes);
         else
@@ -100,14 +94,14 @@ static hld_status fill_weights(fixed_matrix *w, const float *values, const float
                                hld_error *err)
 {
     size_t padded = round_up(w->n_out, CACHE_LINE / sizeof(float));
-    if (!(w->bias = allocate_pages((3 * padded + w->n_in) * sizeof(float))))
+    if (!(w->terms.bias = allocate_pages((3 * padded + w->n_in) * sizeof(float))))
         return fail_memory(err);
-    memset(w->bias, 0, padded * sizeof(float));
-    w->scales = w->bias + padded;
-    w->sums = w->scales + padded;
-    w->mixing = w->sums + padded;
+    memset(w->terms.bias, 0, padded * sizeof(float));
+    w->terms.scales = w->terms.bias + padded;
+    w->terms.sums = w->terms.scales + padded;
+    w->mixing = w->terms.sums + padded;
     if (bias)
-        memcpy(w->bias, bias, w->n_out * sizeof *bias);
+        memcpy(w->terms.bias, bias, w->n_out * sizeof *bias);
 
     bool bytes = w->precision == PRECISION_INT8, in_panels = this_processor() == ONLY_AVX2;
     w->row_size = round_up(w->n_in, bytes && in_panels ? PANEL_BYTES_UNIT : 1);
@@ -143,7 +137,7 @@ void fixed_matrix_free(fixed_matrix *w)
         return;
     packed_matrix_free(w->packed);
     free(w->panels.at);
-    free(w->bias);
+    free(w->terms.bias);
     free(w);
 }
 
@@ -215,45 +209,38 @@ static const void *prepare_rows(multiplier *m, const fixed_matrix *w, const floa
     return bytes;
 }
 
-/* A product's sums for `n` outputs from `first` on. */
-typedef struct {
-    const void *at; /* [n_rows][step] */
-    size_t step, first, n;
-} raw_sums;
-
-/* Floats may lie in `out` already. */
-WIDE static void finish_rows(float *out, raw_sums sums, const row_range *ranges,
-                             const fixed_matrix *w, size_t n_rows)
+/* For `n` outputs from `first` on. The sums may lie in `out` already. */
+WIDE static void add_bias(float *out, rows sums, const fixed_matrix *w, size_t first, size_t n,
+                          size_t n_rows)
 {
-    const float *scales = w->scales + sums.first, *weight_sums = w->sums + sums.first;
-    const float *bias = w->bias + sums.first;
+    const float *bias = w->terms.bias + first;
     for (size_t row = 0; row < n_rows; row++) {
-        float *to = out + row * w->n_out + sums.first;
-        if (w->precision == PRECISION_FP32) {
-            const float *from = (const float *)sums.at + row * sums.step;
+        float *to = out + row * w->n_out + first;
 #pragma omp simd
-            for (size_t o = 0; o < sums.n; o++)
-                to[o] = from[o] + bias[o];
-            continue;
-        }
-        const int32_t *from = (const int32_t *)sums.at + row * sums.step;
-        row_range range = ranges[row];
-#pragma omp simd
-        for (size_t o = 0; o < sums.n; o++)
-            to[o] = (float)from[o] * (range.step * scales[o]) +
-                    (range.least * weight_sums[o] + bias[o]);
+        for (size_t o = 0; o < n; o++)
+            to[o] = sums.at[row * sums.step + o] + bias[o];
     }
+}
+
+WIDE static void unround_rows(float *out, const int32_t *sums, const row_range *ranges,
+                              const fixed_matrix *w, size_t n_rows)
+{
+    for (size_t row = 0, n = w->n_out; row < n_rows; row++)
+        unround(out + row * n, sums + row * n, ranges[row], w->terms, 0, n);
 }
 
 static void multiply_by_panels(float *out, multiplier *m, const fixed_matrix *w, const float *in,
                                size_t n_rows)
 {
     const void *inputs = prepare_rows(m, w, in, n_rows, n_rows);
-    void *sums = aligned(m->out.at);
+    if (w->precision == PRECISION_INT8) {
+        panels_multiply_bytes(out, &w->panels, w->terms, inputs, m->ranges, n_rows);
+        return;
+    }
+    rows sums = {aligned(m->out.at), PANEL_OUTPUTS};
     for (size_t first = 0; first < w->n_out; first += PANEL_OUTPUTS) {
-        panels_multiply(sums, &w->panels, inputs, n_rows, first);
-        size_t n = MIN(PANEL_OUTPUTS, w->n_out - first);
-        finish_rows(out, (raw_sums){sums, PANEL_OUTPUTS, first, n}, m->ranges, w, n_rows);
+        panels_multiply_floats(sums.at, &w->panels, inputs, n_rows, first);
+        add_bias(out, sums, w, first, MIN(PANEL_OUTPUTS, w->n_out - first), n_rows);
     }
 }
 
@@ -262,8 +249,10 @@ static hld_status multiply_block(float *out, multiplier *m, const fixed_matrix *
 {
     void *sums = w->precision == PRECISION_FP32 && n_rows == block ? out : aligned(m->out.at);
     TRY(product_run(sums, m->stream, w->packed, prepare_rows(m, w, in, n_rows, block), block, err));
-    if (w->has_bias || sums != out)
-        finish_rows(out, (raw_sums){sums, w->n_out, 0, w->n_out}, m->ranges, w, n_rows);
+    if (w->precision == PRECISION_INT8)
+        unround_rows(out, sums, m->ranges, w, n_rows);
+    else if (w->has_bias || sums != out)
+        add_bias(out, (rows){sums, w->n_out}, w, 0, w->n_out, n_rows);
     return HLD_OK;
 }
 

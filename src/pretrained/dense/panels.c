@@ -8,8 +8,8 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/pages.h"
 #include "pretrained/dense/lanes.h"
-#include "pretrained/dense/pages.h"
 
 /* 255 times 128 fits, and rounding may add a half to each of the four. */
 #define GREATEST_SUM 126.0f
@@ -64,7 +64,7 @@ float panels_least_step(const float *values, size_t n_in)
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define AVX2 [[gnu::target("avx2")]]
+#define AVX2 [[gnu::target("avx2,fma")]]
 #define BYTE_ROWS 3
 
 AVX2 INLINE __m256i spread_quad(const uint8_t *bytes)
@@ -74,8 +74,8 @@ AVX2 INLINE __m256i spread_quad(const uint8_t *bytes)
     return _mm256_set1_epi32(quad);
 }
 
-AVX2 INLINE void multiply_byte_tile(int32_t *out, const uint8_t *in, const __m256i *panel,
-                                    size_t n_rows, size_t n_in)
+AVX2 INLINE void multiply_byte_tile(int32_t out[][TILE_COLUMNS], const uint8_t *in,
+                                    const __m256i *panel, size_t n_rows, size_t n_in)
 {
     __m256i sums[BYTE_ROWS][2] = {}, ones = _mm256_set1_epi16(1);
 #pragma GCC unroll 1
@@ -88,47 +88,84 @@ AVX2 INLINE void multiply_byte_tile(int32_t *out, const uint8_t *in, const __m25
             for (size_t half = 0; half < 2; half++) {
                 __m256i fours = _mm256_add_epi16(_mm256_maddubs_epi16(near, panel[half]),
                                                  _mm256_maddubs_epi16(far, panel[2 + half]));
-                sums[r][half] = _mm256_add_epi32(sums[r][half], _mm256_madd_epi16(fours, ones));
-                /* Without this, GCC copies each sum to another register and back. */
-                __asm__("" : "+x"(sums[r][half]));
+                /* Left to add them itself, GCC copies each sum to another register and back. */
+                __asm__("vpaddd %1, %0, %0"
+                        : "+x"(sums[r][half])
+                        : "x"(_mm256_madd_epi16(fours, ones)));
             }
         }
     }
 #pragma GCC unroll 4
     for (size_t r = 0; r < n_rows; r++) {
-        _mm256_storeu_si256((__m256i *)(out + r * PANEL_OUTPUTS), sums[r][0]);
-        _mm256_storeu_si256((__m256i *)(out + r * PANEL_OUTPUTS) + 1, sums[r][1]);
+        _mm256_storeu_si256((__m256i *)out[r], sums[r][0]);
+        _mm256_storeu_si256((__m256i *)out[r] + 1, sums[r][1]);
     }
 }
 
-AVX2 static void multiply_bytes(int32_t *out, const uint8_t *in, const void *panel, size_t n_rows,
-                                size_t n_in)
+typedef struct {
+    float *out;
+    const uint8_t *in;
+    const row_range *ranges;
+    panels panels;
+    output_terms terms;
+} byte_product;
+
+/* The floats are stored while the next tile is multiplied, which hides the wait for memory. */
+AVX2 INLINE void finish_byte_tile(const byte_product *p, size_t row, size_t n_rows, size_t first,
+                                  size_t n)
 {
-    size_t row = 0;
-    for (; row + BYTE_ROWS <= n_rows; row += BYTE_ROWS)
-        multiply_byte_tile(out + row * PANEL_OUTPUTS, in + row * n_in, panel, BYTE_ROWS, n_in);
-    for (; row < n_rows; row++)
-        multiply_byte_tile(out + row * PANEL_OUTPUTS, in + row * n_in, panel, 1, n_in);
+    size_t n_in = p->panels.n_in;
+    int32_t sums[BYTE_ROWS][TILE_COLUMNS];
+    multiply_byte_tile(sums, p->in + row * n_in, (void *)((char *)p->panels.at + first * n_in),
+                       n_rows, n_in);
+#pragma GCC unroll 4
+    for (size_t r = 0; r < n_rows; r++)
+        unround(p->out + (row + r) * p->panels.n_out + first, sums[r], p->ranges[row + r], p->terms,
+                first, n);
+}
+
+/* While one panel is used, the next is fetched from memory, a share with each tile. */
+AVX2 static void multiply_bytes(byte_product p, size_t n_rows)
+{
+    size_t n_out = p.panels.n_out, panel_size = TILE_COLUMNS * p.panels.n_in;
+    size_t share = panel_size / MAX(n_rows / BYTE_ROWS, 1) + 1;
+    for (size_t first = 0; first < n_out; first += TILE_COLUMNS) {
+        size_t row = 0, n = MIN(TILE_COLUMNS, n_out - first);
+        const char *next = (char *)p.panels.at + first * p.panels.n_in + panel_size;
+        size_t fetched = first + n < n_out ? 0 : panel_size;
+        for (; n == TILE_COLUMNS && row + BYTE_ROWS <= n_rows; row += BYTE_ROWS) {
+            for (size_t end = MIN(fetched + share, panel_size); fetched < end;
+                 fetched += CACHE_LINE)
+                __builtin_prefetch(next + fetched, 0, 2);
+            finish_byte_tile(&p, row, BYTE_ROWS, first, TILE_COLUMNS);
+        }
+        for (; row < n_rows; row++)
+            finish_byte_tile(&p, row, 1, first, n);
+    }
+}
+
+void panels_multiply_bytes(float *out, const panels *p, output_terms terms, const uint8_t *in,
+                           const row_range *ranges, size_t n_rows)
+{
+    multiply_bytes((byte_product){out, in, ranges, *p, terms}, n_rows);
 }
 #else
-#define multiply_bytes(...) unreachable()
+void panels_multiply_bytes(float *, const panels *, output_terms, const uint8_t *,
+                           const row_range *, size_t)
+{
+    unreachable();
+}
 #endif
 
-void panels_multiply(void *out, const panels *p, const void *in, size_t n_rows, size_t first)
+void panels_multiply_floats(float *out, const panels *p, const float *in, size_t n_rows,
+                            size_t first)
 {
     size_t n_in = p->n_in, n = MIN(PANEL_OUTPUTS, p->n_out - first);
-    if (p->bytes) {
-        for (size_t o = 0; o < n; o += TILE_COLUMNS)
-            multiply_bytes((int32_t *)out + o, in, (char *)p->at + (first + o) * n_in, n_rows,
-                           n_in);
-        return;
-    }
     for (size_t i = 0; i < n_in; i += FLOAT_DEPTH) {
         for (size_t o = 0; o < n; o += TILE_COLUMNS) {
             rows panel = {(float *)p->at + (first + o) * n_in + i * TILE_COLUMNS, TILE_COLUMNS};
-            multiply_tiles((rows){(float *)out + o, PANEL_OUTPUTS},
-                           (strided){(const float *)in + i, n_in, 1}, panel, n_rows, TILE_COLUMNS,
-                           MIN(FLOAT_DEPTH, n_in - i), i > 0);
+            multiply_tiles((rows){out + o, PANEL_OUTPUTS}, (strided){in + i, n_in, 1}, panel,
+                           n_rows, TILE_COLUMNS, MIN(FLOAT_DEPTH, n_in - i), i > 0);
         }
     }
 }

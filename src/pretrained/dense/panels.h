@@ -8,8 +8,10 @@
 #include <stdint.h>
 
 #include "pretrained/dense/tiles.h"
+#include "pretrained/dense/unrounding.h"
 
-/* Products come this many outputs at a time, so that they stay in the core's own cache. */
+/* Products of floats come this many outputs at a time, so that they stay in the core's own cache.
+ */
 #define PANEL_OUTPUTS ((size_t)256)
 
 /* Inputs at a time, so that their part of a panel of floats stays in the core's own cache. */
@@ -34,9 +36,13 @@ void panels_set(panels *p, size_t output, const void *values);
 /* The least step to which those weights may be rounded, for no sum to saturate. values: [n_in] */
 float panels_least_step(const float *values, size_t n_in);
 
-/* From uint8 to int32, or floats to floats, for the outputs from `first` on.
- * out: [n_rows][PANEL_OUTPUTS], in: [n_rows][n_in] */
-void panels_multiply(void *out, const panels *p, const void *in, size_t n_rows, size_t first);
+/* For the outputs from `first` on. out: [n_rows][PANEL_OUTPUTS], in: [n_rows][n_in] */
+void panels_multiply_floats(float *out, const panels *p, const float *in, size_t n_rows,
+                            size_t first);
+
+/* out: [n_rows][n_out], in: [n_rows][n_in], ranges: [n_rows] */
+void panels_multiply_bytes(float *out, const panels *p, output_terms terms, const uint8_t *in,
+                           const row_range *ranges, size_t n_rows);
 
 /* As multiply_any, for a matrix `b` that is packed as it is used, and `n` a multiple of
  * TILE_COLUMNS. scratch: [PANEL_SCRATCH] */

@@ -6,8 +6,8 @@
 #include "pretrained/transformer/attention.h"
 
 #include "base/array.h"
+#include "base/pages.h"
 #include "pretrained/dense/lanes.h"
-#include "pretrained/dense/pages.h"
 #include "pretrained/dense/tiles.h"
 
 #define BLOCK ((size_t)24)
@@ -139,21 +139,33 @@ static size_t bucket_of(const head_view *h, size_t query, size_t key)
     return h->a->buckets[(ptrdiff_t)query - (ptrdiff_t)key] - h->first_bucket;
 }
 
-/* Of the first `n` scores; the rest come to almost nothing. scores: [n_padded] */
-WIDE static void softmax(float *scores, size_t n, size_t n_padded, float scale)
+/* Of each row's first `n` scores, with `causal` one more than the row before; the rest come to
+ * almost nothing. Each stage takes all the rows, so that none waits for its own last sum. */
+WIDE static void softmax(rows block, size_t n_rows, uint32_t n, bool causal, uint32_t n_padded,
+                         float scale)
 {
-    float most = -INFINITY, total = 0;
+    float greatest[BLOCK], totals[BLOCK];
+    for (size_t row = 0; row < n_rows; row++, n += causal) {
+        float *scores = from_row(block, row).at, most = -INFINITY;
 #pragma omp simd reduction(max : most)
-    for (uint32_t i = 0; i < (uint32_t)n_padded; i++) {
-        scores[i] = i < (uint32_t)n ? scale * scores[i] : -INFINITY;
-        most = MAX(most, scores[i]);
+        for (uint32_t i = 0; i < n_padded; i++) {
+            scores[i] = i < n ? scale * scores[i] : -INFINITY;
+            most = MAX(most, scores[i]);
+        }
+        greatest[row] = most;
     }
+    for (size_t row = 0; row < n_rows; row++) {
+        float *scores = from_row(block, row).at, most = greatest[row], total = 0;
 #pragma omp simd reduction(+ : total)
-    for (size_t i = 0; i < n_padded; i++)
-        total += scores[i] = exp_negative(scores[i] - most);
-    float inverse = 1 / total;
-    for (size_t i = 0; i < n_padded; i++)
-        scores[i] *= inverse;
+        for (size_t i = 0; i < n_padded; i++)
+            total += scores[i] = exp_negative(scores[i] - most);
+        totals[row] = total;
+    }
+    for (size_t row = 0; row < n_rows; row++) {
+        float *scores = from_row(block, row).at, inverse = 1 / totals[row];
+        for (size_t i = 0; i < n_padded; i++)
+            scores[i] *= inverse;
+    }
 }
 
 /* Fills `weights` for `n` queries, and returns how many keys they see. */
@@ -166,15 +178,15 @@ static size_t weigh_keys(const head_view *h, size_t first, size_t n)
     if (a->distances)
         multiply_tiles(h->by_query, queries, h->distance_keys_turned, n, h->n_buckets, h->width,
                        false);
-    float scale = attention_scale(h->width, a->distances);
-    for (size_t i = 0; i < n; i++) {
+    for (size_t i = 0; a->distances && i < n; i++) {
         float *scores = from_row(h->weights, i).at;
-        for (size_t j = 0; a->distances && j < n_keys; j++) {
+        for (size_t j = 0; j < n_keys; j++) {
             size_t bucket = bucket_of(h, first + i, j);
             scores[j] += from_row(h->by_query, i).at[bucket] + from_row(h->by_key, bucket).at[j];
         }
-        softmax(scores, a->causal ? first + i + 1 : n_keys, padded(n_keys), scale);
     }
+    softmax(h->weights, n, (uint32_t)(a->causal ? first + 1 : n_keys), a->causal,
+            (uint32_t)padded(n_keys), attention_scale(h->width, a->distances));
     return n_keys;
 }
 

@@ -1,7 +1,7 @@
 #include "pretrained/transformer/pass.h"
 
 #include "base/error.h"
-#include "pretrained/dense/pages.h"
+#include "base/pages.h"
 
 /* Places whose logits are held at once. */
 #define LOGIT_ROWS ((size_t)MATRIX_BLOCK)

@@ -5,7 +5,7 @@
  *   predict  takes each place's next id too, and writes a prediction for each
  *   learn    takes the states' gradient too, as floats, and writes the states, the parameters'
  *            gradients in the first step, and their values after the last
- * Standard error gets the seconds that each sequence or step took. */
+ * Standard error gets the processor's seconds for each sequence, or the clock's for each step. */
 #include <stdio.h>
 #include <time.h>
 
@@ -25,10 +25,10 @@ typedef struct {
     float dropout;
 } probe;
 
-static double now(void)
+static double now(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
@@ -38,13 +38,13 @@ static hld_status score(probe *p, hld_error *err)
     bool predicts = is_decoder(&t->config);
     for (size_t s = 0, row = 0; s < p->all.n_sequences; row += p->all.lengths[s++]) {
         const sequences one = {p->all.ids + row, p->all.lengths + s, 1, p->all.lengths[s]};
-        double start = now();
+        double start = now(CLOCK_THREAD_CPUTIME_ID);
         TRY(pass_start(&p->pass, one, err));
         pass_forward(&p->pass, 0, t->n_stages);
         TRY(predicts ? pass_predict((prediction *)p->out, &p->pass, nullptr,
                                     (const uint32_t *)p->more + row, err)
                      : pass_read(p->out, &p->pass, err));
-        fprintf(stderr, "%f\n", now() - start);
+        fprintf(stderr, "%f\n", now(CLOCK_THREAD_CPUTIME_ID) - start);
         fwrite(p->out, predicts ? sizeof(prediction) : t->config.width * sizeof *p->out, one.n_rows,
                stdout);
     }
@@ -71,7 +71,7 @@ static hld_status learn(probe *p, hld_error *err)
     }
     const parameter_set set = {p->pass.device, t->tuning, t->n_tuned, LEARNING_RATE};
     for (size_t step = 1; step <= p->n_steps; step++) {
-        double start = now();
+        double start = now(CLOCK_MONOTONIC);
         TRY(pass_start_learning(&p->pass, p->all, (dropout){(uint32_t)step, p->dropout}, err));
         if (t->n_frozen > 0)
             pass_write(&p->pass, frozen);
@@ -83,7 +83,7 @@ static hld_status learn(probe *p, hld_error *err)
             write_from_device(p, t->tuning + t->n_tuned, t->n_tuned);
         }
         TRY(take_step(&set, 1, gradient_length(&set, 1), step, 1, err));
-        fprintf(stderr, "%f\n", now() - start);
+        fprintf(stderr, "%f\n", now(CLOCK_MONOTONIC) - start);
     }
     write_from_device(p, t->tuning, t->n_tuned);
     return HLD_OK;
