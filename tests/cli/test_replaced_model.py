@@ -1,0 +1,45 @@
+"""A model that is replaced while it is in use goes on as it was opened."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from serving import serving
+from support import ESSAY, HLD, as_lines, score_texts
+
+
+def other_model(model):
+    """Of the same size, so that no read of it faults."""
+    return model.read_bytes()[::-1]
+
+
+def served(server):
+    return server.call("/v1/detect", {"text": ESSAY}).json
+
+
+@pytest.mark.parametrize("how", ["renamed over", "copied over", "emptied"])
+def test_a_server_keeps_the_model_that_it_opened(small_model, how):
+    model = shutil.copy(small_model, Path("m.hld"))
+    with serving(f"--model={model}") as server:
+        before = served(server)
+        if how == "renamed over":
+            model.unlink()
+        model.write_bytes(b"" if how == "emptied" else other_model(small_model))
+        assert served(server) == before
+
+
+def test_the_command_keeps_the_model_that_it_opened(small_model):
+    model, pipe = shutil.copy(small_model, Path("m.hld")), subprocess.PIPE
+    row = as_lines([{"text": ESSAY}])
+    call = [HLD, "detect", "--format=jsonl", f"--model={model}"]
+    with subprocess.Popen(call, stdin=pipe, stdout=pipe, text=True) as process:
+        print(row * 2, end="", file=process.stdin, flush=True)
+        (expected,) = score_texts([ESSAY], f"--model={model}")
+        for _ in range(2):
+            assert json.loads(process.stdout.readline())["score"] == expected["score"]
+        model.write_bytes(other_model(small_model))
+        out, _ = process.communicate(row)
+    assert (json.loads(out)["score"], process.returncode) == (expected["score"], 0)
