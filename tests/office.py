@@ -33,16 +33,37 @@ def word_paragraph(text: str, properties: str = "") -> str:
     return f"<w:p><w:pPr>{properties}</w:pPr>{word_run(text)}</w:p>"
 
 
-def docx(body: str) -> bytes:
-    document = f"<w:document {WORD}><w:body>{body}</w:body></w:document>"
-    listed = relationships([("officeDocument", "word/document.xml")])
-    return zipped({"_rels/.rels": listed, "word/document.xml": document})
+def docx(body: str, **parts: str) -> bytes:
+    """Each further part, such as `styles`, is given by what its root holds."""
+    members = {
+        "_rels/.rels": relationships([("officeDocument", "word/document.xml")]),
+        "word/document.xml": f"<w:document {WORD}><w:body>{body}</w:body></w:document>",
+        "word/_rels/document.xml.rels": relationships((name, f"{name}.xml") for name in parts),
+    }
+    for name, contents in parts.items():
+        members[f"word/{name}.xml"] = f"<w:{name} {WORD}>{contents}</w:{name}>"
+    return zipped(members)
 
 
 def odt(body: str, styles: Iterable[str] = ()) -> bytes:
     named = "".join(f'<style:style style:name="{name}"/>' for name in styles)
     content = f"<office:document>{named}<office:body>{body}</office:body></office:document>"
     return zipped({"mimetype": "application/vnd.oasis.opendocument.text", "content.xml": content})
+
+
+def workbook(rows: str, strings: Iterable[str] = (), n_sheets: int = 1) -> bytes:
+    """Each sheet is the one part that holds `rows`, which are XML, as the shared strings are."""
+    names = "".join(f'<sheet name="{n}" r:id="r0"/>' for n in range(n_sheets))
+    targets = [("worksheet", "sheet.xml"), ("sharedStrings", "strings.xml")]
+    return zipped(
+        {
+            "_rels/.rels": relationships([("officeDocument", "xl/workbook.xml")]),
+            "xl/workbook.xml": f"<workbook><sheets>{names}</sheets></workbook>",
+            "xl/_rels/workbook.xml.rels": relationships(targets),
+            "xl/sheet.xml": f"<worksheet>{rows}</worksheet>",
+            "xl/strings.xml": f"<sst>{''.join(f'<si>{s}</si>' for s in strings)}</sst>",
+        }
+    )
 
 
 def xlsx(sheets: Mapping[str, Sequence[Sequence[str]]]) -> bytes:

@@ -6,11 +6,12 @@
 #include <strings.h>
 
 #include "base/error.h"
+#include "base/json_values.h"
 #include "formats/surrogates.h"
 #include "text/normalise.h"
 
-#define MAX_JSON_COMMAS 4000000
-#define MAX_JSON_BRACKETS 500000
+#define MAX_JSON_DEPTH 64
+#define MAX_JSON_VALUES 1000000
 #define MAX_LISTED_BYTES 200
 
 struct row_fields {
@@ -54,26 +55,13 @@ void row_clear(row_fields *row)
     row->members.n = 0;
 }
 
-/* json-c takes 80 bytes for a number, and ten times that for an empty object. Marks within strings
- * count too, since it is json-c that knows where those end. */
-static bool is_too_large_a_tree(slice json)
-{
-    size_t n_commas = 0, n_brackets = 0;
-    for (size_t i = 0; json.n > MAX_JSON_BRACKETS && i < json.n; i++) {
-        n_commas += json.at[i] == ',';
-        n_brackets += json.at[i] == '{' || json.at[i] == '[';
-    }
-    return n_commas > MAX_JSON_COMMAS || n_brackets > MAX_JSON_BRACKETS;
-}
-
 static hld_status parse(row_fields *row, hld_error *err)
 {
     slice bytes = row->source;
-    if (is_too_large_a_tree(bytes))
+    if (json_has_over(MAX_JSON_VALUES, bytes.at, bytes.n))
         return fail(err, HLD_ERR_INPUT,
-                    "over the limit of %d values or %d objects and arrays for one row; drop the "
-                    "fields that are not needed",
-                    MAX_JSON_COMMAS, MAX_JSON_BRACKETS);
+                    "over the limit of %d values for one row; drop the fields that are not needed",
+                    MAX_JSON_VALUES);
     json_tokener_reset(row->parser);
     /* With the terminator, which tells the parser that nothing more will come. */
     row->tree = json_tokener_parse_ex(row->parser, bytes.at, (int)bytes.n + 1);

@@ -5,8 +5,6 @@
 #include "formats/json_skim.h"
 #include "hld.h"
 
-#define MAX_JSON_DEPTH 64
-
 /* One serves for many rows in turn, and what it hands out lasts until the next. */
 typedef struct row_fields row_fields;
 

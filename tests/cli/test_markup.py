@@ -1,0 +1,29 @@
+"""Each reader follows its format's standard."""
+
+from pathlib import Path
+
+import pytest
+
+from markup import CASES, SHARED, sheet
+from office import zipped
+from support import detect, run_json
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_text_of_a_document(name):
+    contents, text = CASES[name]
+    Path(name).write_bytes(contents)
+    assert [row["text"].removesuffix("\n") for row in run_json("extract", name)] == [text]
+
+
+def test_a_lost_shared_string_is_no_empty_cell():
+    assert "damaged" in detect(stdin=sheet(SHARED), status=1)[0]["reason"]
+
+
+def test_an_encrypted_odt():
+    members = {
+        "mimetype": "application/vnd.oasis.opendocument.text",
+        "content.xml": b"\xff\x01",
+        "META-INF/manifest.xml": "<m:manifest><m:encryption-data/></m:manifest>",
+    }
+    assert "password" in detect(stdin=zipped(members), status=1)[0]["reason"]
