@@ -30,9 +30,9 @@ void examples_encode(buffer *out, const example_set *set, analysis *a, training_
         memcpy(out->at + header, &text, sizeof text);
 }
 
-const uint32_t *example_slots(const example *e, size_t level)
+uint32_t *example_slots(const example *e, size_t level)
 {
-    const uint32_t *slots = e->slots;
+    uint32_t *slots = e->slots;
     for (size_t before = 0; before < level; before++)
         slots += e->n_slots[before];
     return slots;
@@ -49,7 +49,7 @@ static bool add_text(example_set *set, slice *rest)
         example e;
         slice_read(&e, rest, sizeof e);
         e.piece.text = (uint32_t)set->texts.n - 1;
-        e.slots = (const uint32_t *)rest->at;
+        e.slots = (uint32_t *)rest->at; /* In a block that the set owns. */
         slice_cut(rest, (size_t)(example_slots(&e, set->n_levels) - e.slots) * sizeof *e.slots);
         if (is_new && !array_push(&set->examples, e))
             return false;

@@ -9,7 +9,7 @@
 typedef struct {
     text_piece piece;
     uint32_t n_slots[MAX_LEVELS];
-    const uint32_t *slots; /* Each level's in turn. */
+    uint32_t *slots; /* Each level's in turn. */
 } example;
 
 /* Set the first two members and zero the rest. */
@@ -33,7 +33,7 @@ static inline const training_text *text_of(const example_set *set, const example
     return &set->texts.at[e->piece.text];
 }
 
-const uint32_t *example_slots(const example *e, size_t level);
+uint32_t *example_slots(const example *e, size_t level);
 
 void examples_free(example_set *set);
 

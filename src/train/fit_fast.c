@@ -53,34 +53,24 @@ hld_status prepare_fast_levels(fast_training *t, const hld_model *model, hld_err
 typedef struct {
     fast_training *training;
     const example_set *set;
-    fitted_ratio ratios[MAX_LEVELS][N_FOLDS];
+    fitted_ratio ratios[MAX_LEVELS];
     level_scores *held_out; /* [examples.n] */
     level_weights combined;
-    _Atomic size_t n_fitted;
+    _Atomic size_t n_epochs;
 } fitting;
 
-static hld_status fit_one_fold(void *context, size_t task, size_t, hld_error *err)
+static hld_status advance(void *context, size_t n_epochs, hld_error *err)
 {
     fitting *f = context;
-    size_t level = task / N_FOLDS, fold = task % N_FOLDS;
-    fitted_ratio *ratio = &f->ratios[level][fold];
-    if (!fit_ratio(ratio, f->set, level, fold, f->training->cost))
-        return fail_memory(err);
-    for (size_t i = 0; i < f->set->examples.n; i++) {
-        const example *e = &f->set->examples.at[i];
-        if (text_of(f->set, e)->fold == fold)
-            f->held_out[i].scores[level] = ratio_score(ratio, e, level);
-    }
-    return f->training->progress(f->training->context, ++f->n_fitted, f->set->n_levels * N_FOLDS,
-                                 err);
+    return f->training->progress(f->training->context, f->n_epochs += n_epochs,
+                                 f->set->n_levels * MAX_EPOCHS, err);
 }
 
-static double mean_weight(const fitting *f, size_t level, size_t slot)
+static hld_status fit_level(void *context, size_t level, size_t, hld_error *err)
 {
-    double sum = 0;
-    for (size_t fold = 0; fold < N_FOLDS; fold++)
-        sum += f->ratios[level][fold].weights[slot];
-    return sum / N_FOLDS;
+    fitting *f = context;
+    const ratio_task task = {f->set, level, f->training->cost, advance, f};
+    return fit_ratio(&f->ratios[level], &task, err);
 }
 
 static hld_status add_level(model_writer *writer, const fitting *f, size_t level, hld_error *err)
@@ -90,11 +80,13 @@ static hld_status add_level(model_writer *writer, const fitting *f, size_t level
     int8_t *weights = malloc(n_slots * sizeof *weights);
     if (!weights)
         return fail_memory(err);
-    double unit = 0;
+    const float *exact = f->ratios[level].weights;
+    float largest = 0;
     for (size_t slot = 0; slot < n_slots; slot++)
-        unit = fmax(unit, fabs(mean_weight(f, level, slot)) / INT8_MAX);
+        largest = MAX(largest, fabsf(exact[slot]));
+    double unit = (double)largest / INT8_MAX;
     for (size_t slot = 0; slot < n_slots; slot++)
-        weights[slot] = (int8_t)(unit > 0 ? lround(mean_weight(f, level, slot) / unit) : 0);
+        weights[slot] = (int8_t)(exact[slot] != 0 ? lround(exact[slot] / unit) : 0);
     model_writer_add_text(writer, part, "kind", ngram_level.name);
     model_writer_add_text(writer, part, "templates",
                           f->training->designs[f->training->levels.at[level]].templates);
@@ -111,6 +103,8 @@ static level_line weigh_levels(fitting *f)
     size_t n_levels = f->set->n_levels;
     for (size_t i = 0; i < f->set->examples.n; i++) {
         const example *e = &f->set->examples.at[i];
+        for (size_t level = 0; level < n_levels; level++)
+            f->held_out[i].scores[level] = f->ratios[level].held_out[i];
         f->held_out[i].machine = text_of(f->set, e)->machine;
         f->held_out[i].weight = text_of(f->set, e)->weight * e->piece.share;
     }
@@ -119,9 +113,8 @@ static level_line weigh_levels(fitting *f)
     level_line line = {.n = n_levels};
     for (size_t level = 0; level < n_levels; level++) {
         line.weights[level] = f->combined.weights[level];
-        line.offsets[level] = f->combined.intercept / (double)n_levels;
-        for (size_t fold = 0; fold < N_FOLDS; fold++)
-            line.offsets[level] += line.weights[level] * f->ratios[level][fold].bias / N_FOLDS;
+        line.offsets[level] =
+            f->combined.intercept / (double)n_levels + line.weights[level] * f->ratios[level].bias;
     }
     return line;
 }
@@ -137,7 +130,7 @@ static double held_out_score(const fitting *f, size_t example_index)
 static hld_status fit(fast_fit *out, model_writer *writer, fitting *f, hld_error *err)
 {
     size_t n_levels = f->set->n_levels;
-    TRY(run_tasks(fit_one_fold, f, n_levels * N_FOLDS, f->training->n_workers, err));
+    TRY(run_tasks(fit_level, f, n_levels, f->training->n_workers, err));
     for (size_t level = 0; level < n_levels; level++)
         TRY(add_level(writer, f, level, err));
     out->line = weigh_levels(f);
@@ -156,9 +149,10 @@ hld_status fit_fast_levels(fast_fit *out, model_writer *writer, fast_training *t
     fitting f = {
         .training = t, .set = &t->examples, .held_out = calloc(out->n_pieces, sizeof *f.held_out)};
     hld_status status = out->pieces && f.held_out ? fit(out, writer, &f, err) : fail_memory(err);
-    for (size_t level = 0; level < MAX_LEVELS; level++)
-        for (size_t fold = 0; fold < N_FOLDS; fold++)
-            free(f.ratios[level][fold].weights);
+    for (size_t level = 0; level < MAX_LEVELS; level++) {
+        free(f.ratios[level].weights);
+        free(f.ratios[level].held_out);
+    }
     free(f.held_out);
     return status;
 }

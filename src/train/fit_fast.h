@@ -18,7 +18,7 @@ typedef struct {
     double cost;
     size_t n_workers;
 
-    /* Called from any thread, after each fit. */
+    /* Called from any thread, as the fits go on. */
     hld_status (*progress)(void *context, size_t done, size_t total, hld_error *err);
     void *context;
 } fast_training;

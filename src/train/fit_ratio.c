@@ -1,90 +1,187 @@
 /* Squared hinge loss with an L2 penalty, by dual coordinate descent (Hsieh et al., ICML 2008).
  *
  * A feature's value is scale[f] / sqrt(distinct features). The scale acts as a prior on how large
- * its weight may grow, and is folded into the weight, so scoring needs one table. */
+ * its weight may grow, and is folded into the weight, so scoring needs one table.
+ *
+ * The fits share most of their examples, and fetching a weight costs far more than using it. So
+ * they run side by side, each in its own lane of a vector: lane k leaves fold k out. */
 #include "train/fit_ratio.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "base/branchless.h"
+#include "base/error.h"
+#include "base/pages.h"
 #include "base/random.h"
+#include "train/folds.h"
 
-#define MAX_EPOCHS 30
 #define TOLERANCE 0.02
 #define MIN_PASSAGES_WITH_FEATURE 2
+#define FIRST_NUMBER MIN_PASSAGES_WITH_FEATURE
 #define BIAS_VARIANCE 0.1f
 
 /* How much a feature's scale grows with its counted ratio, and the least that ratio is taken as. */
-#define RATIO_POWER 0.3
-#define LEAST_RATIO 0.3
+#define RATIO_POWER 0.3f
+#define LEAST_RATIO 0.3f
+
+#define N_LANES 12 /* Whole vectors of four. */
+static_assert(N_FOLDS <= N_LANES);
+
+#define LOOK_AHEAD 16
 
 typedef struct {
-    float weight;
-    float variance; /* The square of its scale. */
+    float of[N_LANES];
+} lanes;
+
+/* Two cache lines, which the processor fetches together. */
+typedef struct {
+    alignas(CACHE_LINE) lanes weight;
+    alignas(CACHE_LINE) lanes variance; /* The square of its scale. */
 } feature;
 
 typedef struct {
-    const uint32_t *slots;
-    uint32_t n_slots;
-    float sign;      /* 1 for machine, -1 for human. */
-    float norm;      /* 1 / sqrt(n_slots) */
-    float curvature; /* Its squared length, plus `softness`. */
-    float softness;  /* 1 / (2 * its cost) */
-    float alpha;
+    const example *example;
+    lanes curvature; /* Its squared length, plus `softness`. */
+    lanes softness;  /* 1 / (2 * its cost) */
+    lanes alpha;
 } constraint;
 
 typedef struct {
     const example_set *set;
-    size_t level, held_out_fold, n_features;
-    feature *features;
+    size_t level, n_slots, n_features;
+    uint32_t *numbers; /* [n_slots] each one's feature; below FIRST_NUMBER, how few have it */
+    uint32_t *n_kept;  /* [examples.n] */
+    feature *features; /* [n_features] */
     ARRAY(constraint) constraints;
-    double bias;
+    double bias[N_FOLDS];
+    bool converged[N_FOLDS];
 } problem;
 
-static float norm_of(size_t n_slots)
+typedef struct {
+    const uint32_t *at;
+    size_t n;
+} feature_list;
+
+static float norm_of(const problem *p, const example *e)
 {
-    return 1 / sqrtf((float)MAX(n_slots, 1));
+    return 1 / sqrtf((float)MAX(e->n_slots[p->level], 1));
 }
 
-static bool is_fitted(const problem *p, const example *e)
+static feature_list features_of(const problem *p, const example *e)
 {
-    return !e->piece.excerpt && text_of(p->set, e)->fold != p->held_out_fold;
+    return (feature_list){example_slots(e, p->level), p->n_kept[e - p->set->examples.at]};
+}
+
+/* The feature to ask for while at the list's i-th: most lie outside the caches. */
+static const feature *ahead_of(const problem *p, feature_list list, size_t i)
+{
+    return &p->features[list.at[MIN(i + LOOK_AHEAD, list.n - 1)]];
+}
+
+static inline lanes add_up(const problem *p, const example *e, bool variances)
+{
+    const feature_list list = features_of(p, e);
+    lanes sum = {};
+    for (size_t i = 0; i < list.n; i++) {
+        const feature *f = &p->features[list.at[i]], *ahead = ahead_of(p, list, i);
+        __builtin_prefetch(variances ? &ahead->variance : &ahead->weight);
+        for (size_t k = 0; k < N_LANES; k++)
+            sum.of[k] += variances ? f->variance.of[k] : f->weight.of[k];
+    }
+    return sum;
+}
+
+/* Lists the examples that are fitted, and numbers the features that enough of them have. Those that
+ * are met together thus lie together. */
+static bool list_constraints(problem *p)
+{
+    const example *end = p->set->examples.at + p->set->examples.n;
+    uint32_t *numbers = p->numbers, next = FIRST_NUMBER;
+    for (const example *e = p->set->examples.at; e < end; e++) {
+        if (e->piece.excerpt)
+            continue;
+        if (!array_push(&p->constraints, (constraint){.example = e}))
+            return false;
+        const uint32_t *slots = example_slots(e, p->level);
+        for (size_t i = 0, n = e->n_slots[p->level]; i < n; i++) {
+            uint32_t before = numbers[slots[i]], is_enough = before + 1 == FIRST_NUMBER;
+            numbers[slots[i]] = pick(is_enough, next, before + (before < FIRST_NUMBER));
+            next += is_enough;
+        }
+    }
+    p->n_features = next;
+    p->features = allocate_pages(p->n_features * sizeof *p->features);
+    if (p->features)
+        memset(p->features, 0, p->n_features * sizeof *p->features);
+    return p->features;
+}
+
+static void replace_slots_by_numbers(problem *p)
+{
+    for (size_t index = 0; index < p->set->examples.n; index++) {
+        const example *e = &p->set->examples.at[index];
+        uint32_t *slots = example_slots(e, p->level), n_kept = 0;
+        for (size_t i = 0, n = e->n_slots[p->level]; i < n; i++) {
+            uint32_t number = slots[n_kept] = p->numbers[slots[i]];
+            n_kept += number >= FIRST_NUMBER;
+        }
+        p->n_kept[index] = n_kept;
+    }
+}
+
+/* From each fold's own count to that of all the others. */
+static lanes leave_each_out(lanes own)
+{
+    float all = 0;
+    for (size_t k = 0; k < N_FOLDS; k++)
+        all += own.of[k];
+    for (size_t k = 0; k < N_FOLDS; k++)
+        own.of[k] = all - own.of[k];
+    return own;
 }
 
 /* A feature's scale is its inverse document frequency, raised where the classes' counts differ.
- * All are then multiplied so that the typical example has length 1. */
-static bool set_scales(problem *p)
+ * All are then multiplied so that the typical example has length 1. Until then `weight` holds a
+ * feature's counts in human passages, and `variance` those in machine ones. */
+static void set_scales(problem *p)
 {
-    uint32_t (*counts)[2] = calloc(p->n_features, sizeof *counts);
-    if (!counts)
-        return false;
-    double n_passages = 0, totals[2] = {0, 0};
-    for (size_t index = 0; index < p->set->examples.n; index++) {
-        const example *e = &p->set->examples.at[index];
-        if (!is_fitted(p, e))
-            continue;
-        bool machine = text_of(p->set, e)->machine;
-        const uint32_t *slots = example_slots(e, p->level);
-        for (size_t i = 0; i < e->n_slots[p->level]; i++)
-            counts[slots[i]][machine]++;
-        totals[machine] += e->n_slots[p->level];
-        n_passages++;
+    double n_passages[N_FOLDS] = {}, totals[N_FOLDS][2] = {}, squared_lengths[N_FOLDS] = {};
+    for (const constraint *c = p->constraints.at; c < p->constraints.at + p->constraints.n; c++) {
+        const training_text *text = text_of(p->set, c->example);
+        const feature_list list = features_of(p, c->example);
+        for (size_t i = 0; i < list.n; i++) {
+            feature *f = &p->features[list.at[i]];
+            (text->machine ? &f->variance : &f->weight)->of[text->fold]++;
+        }
+        for (size_t k = 0; k < N_FOLDS; k++) {
+            totals[k][text->machine] += k != text->fold ? c->example->n_slots[p->level] : 0;
+            n_passages[k] += k != text->fold;
+        }
     }
-
-    double total = totals[0] + totals[1], squared_lengths = 0;
-    for (size_t f = 0; f < p->n_features; f++) {
-        double count = counts[f][0] + counts[f][1];
-        if (count < MIN_PASSAGES_WITH_FEATURE)
-            continue;
-        double ratio = log((counts[f][1] * total / (2 * totals[1]) + 1) /
-                           (counts[f][0] * total / (2 * totals[0]) + 1));
-        double scale = (1 + log(n_passages / count)) * pow(LEAST_RATIO + fabs(ratio), RATIO_POWER);
-        p->features[f].variance = (float)(scale * scale);
-        squared_lengths += scale * scale * count;
+    for (feature *f = p->features; f < p->features + p->n_features; f++) {
+        const lanes human = leave_each_out(f->weight), machine = leave_each_out(f->variance);
+        *f = (feature){};
+        for (size_t k = 0; k < N_FOLDS; k++) {
+            float count = human.of[k] + machine.of[k];
+            if (count < MIN_PASSAGES_WITH_FEATURE)
+                continue;
+            double half = (totals[k][0] + totals[k][1]) / 2;
+            float ratio = logf((float)((machine.of[k] * half / totals[k][1] + 1) /
+                                       (human.of[k] * half / totals[k][0] + 1)));
+            float scale = (1 + logf((float)n_passages[k] / count)) *
+                          powf(LEAST_RATIO + fabsf(ratio), RATIO_POWER);
+            f->variance.of[k] = scale * scale;
+            squared_lengths[k] += scale * scale * count;
+        }
     }
-    for (size_t f = 0; squared_lengths > 0 && f < p->n_features; f++)
-        p->features[f].variance *= (float)(total / squared_lengths);
-    free(counts);
-    return true;
+    lanes factor = {};
+    for (size_t k = 0; k < N_FOLDS; k++)
+        if (squared_lengths[k] > 0)
+            factor.of[k] = (float)((totals[k][0] + totals[k][1]) / squared_lengths[k]);
+    for (feature *f = p->features; f < p->features + p->n_features; f++)
+        for (size_t k = 0; k < N_LANES; k++)
+            f->variance.of[k] *= factor.of[k];
 }
 
 /* A long text counts for more than a short one, but not in proportion. */
@@ -94,106 +191,129 @@ static double importance(const example_set *set, const example *e)
 }
 
 /* The two classes weigh the same in all, and the typical text weighs 1. */
-static bool set_constraints(problem *p, double cost)
+static void weigh_constraints(problem *p, double cost)
 {
-    const example *examples = p->set->examples.at, *end = examples + p->set->examples.n;
-    double totals[2] = {0, 0};
-    for (const example *e = examples; e < end; e++)
-        totals[text_of(p->set, e)->machine] += is_fitted(p, e) ? importance(p->set, e) : 0;
+    constraint *end = p->constraints.at + p->constraints.n;
+    double totals[N_FOLDS][2] = {};
+    for (const constraint *c = p->constraints.at; c < end; c++) {
+        const training_text *text = text_of(p->set, c->example);
+        for (size_t k = 0; k < N_FOLDS; k++)
+            totals[k][text->machine] += k != text->fold ? importance(p->set, c->example) : 0;
+    }
+    for (constraint *c = p->constraints.at; c < end; c++) {
+        const lanes length = add_up(p, c->example, true);
+        float norm = norm_of(p, c->example);
+        for (size_t k = 0; k < N_FOLDS; k++) {
+            double weight = importance(p->set, c->example) * (double)p->set->texts.n /
+                            (2 * totals[k][text_of(p->set, c->example)->machine]);
+            c->softness.of[k] = (float)(1 / (2 * cost * weight));
+            c->curvature.of[k] = length.of[k] * norm * norm + BIAS_VARIANCE + c->softness.of[k];
+        }
+    }
+}
 
-    for (const example *e = examples; e < end; e++) {
-        bool machine = text_of(p->set, e)->machine;
-        if (!is_fitted(p, e))
+/* One step on one dual variable of each fit. Adds the squares of their projected gradients. */
+static void descend(double squares[N_FOLDS], problem *p, constraint *c)
+{
+    const training_text *text = text_of(p->set, c->example);
+    const float sign = text->machine ? 1 : -1, norm = norm_of(p, c->example);
+    const lanes sums = add_up(p, c->example, false);
+    lanes steps = {};
+    bool any = false;
+    for (size_t k = 0; k < N_FOLDS; k++) {
+        float score = sums.of[k] * norm + (float)p->bias[k], before = c->alpha.of[k];
+        float gradient = sign * score - 1 + c->softness.of[k] * before;
+        if (k == text->fold || p->converged[k] || (before == 0 && gradient >= 0))
             continue;
-        double weight = importance(p->set, e) * (double)p->set->texts.n / (2 * totals[machine]);
-        constraint c = {.slots = example_slots(e, p->level),
-                        .n_slots = e->n_slots[p->level],
-                        .sign = machine ? 1 : -1,
-                        .norm = norm_of(e->n_slots[p->level]),
-                        .softness = (float)(1 / (2 * cost * weight))};
-        float length = 0;
-        for (size_t i = 0; i < c.n_slots; i++)
-            length += p->features[c.slots[i]].variance;
-        c.curvature = length * c.norm * c.norm + BIAS_VARIANCE + c.softness;
-        if (!array_push(&p->constraints, c))
-            return false;
+        c->alpha.of[k] = fmaxf(before - gradient / c->curvature.of[k], 0);
+        float step = (c->alpha.of[k] - before) * sign;
+        p->bias[k] += step * BIAS_VARIANCE;
+        steps.of[k] = step * norm;
+        squares[k] += gradient * gradient;
+        any = true;
     }
-    return true;
+    const feature_list list = features_of(p, c->example);
+    for (size_t i = 0; any && i < list.n; i++) {
+        __builtin_prefetch(&ahead_of(p, list, i)->variance);
+        feature *f = &p->features[list.at[i]];
+        for (size_t k = 0; k < N_LANES; k++)
+            f->weight.of[k] += steps.of[k] * f->variance.of[k];
+    }
 }
 
-/* One step on one dual variable. Returns the size of its projected gradient. */
-static float descend(problem *p, constraint *c)
+/* Whether every fit has converged. order: [constraints.n] */
+static bool run_epoch(problem *p, const uint32_t *order)
 {
-    float sums[4] = {};
-    size_t i = 0;
-    for (; i + 4 <= c->n_slots; i += 4)
-        for (size_t lane = 0; lane < 4; lane++)
-            sums[lane] += p->features[c->slots[i + lane]].weight;
-    for (; i < c->n_slots; i++)
-        sums[0] += p->features[c->slots[i]].weight;
-    float score = (sums[0] + sums[1] + sums[2] + sums[3]) * c->norm + (float)p->bias;
-    float gradient = c->sign * score - 1 + c->softness * c->alpha;
-    if (c->alpha == 0 && gradient >= 0)
-        return 0;
-
-    float alpha = fmaxf(c->alpha - gradient / c->curvature, 0);
-    float step = (alpha - c->alpha) * c->sign;
-    c->alpha = alpha;
-    p->bias += step * BIAS_VARIANCE;
-    for (i = 0; i < c->n_slots; i++) {
-        feature *f = &p->features[c->slots[i]];
-        f->weight += step * c->norm * f->variance;
+    double squares[N_FOLDS] = {}, n_fitted[N_FOLDS] = {};
+    for (size_t i = 0; i < p->constraints.n; i++) {
+        constraint *c = &p->constraints.at[order[i]];
+        descend(squares, p, c);
+        for (size_t k = 0; k < N_FOLDS; k++)
+            n_fitted[k] += k != text_of(p->set, c->example)->fold;
     }
-    return fabsf(gradient);
+    bool all = true;
+    for (size_t k = 0; k < N_FOLDS; k++)
+        all &= p->converged[k] = squares[k] <= TOLERANCE * TOLERANCE * n_fitted[k];
+    return all;
 }
 
-static bool solve(problem *p)
+static hld_status solve(problem *p, const ratio_task *task, hld_error *err)
 {
     size_t n = p->constraints.n;
     uint32_t *order = malloc((n + 1) * sizeof *order);
     if (!order)
-        return false;
+        return fail_memory(err);
     for (size_t i = 0; i < n; i++)
         order[i] = (uint32_t)i;
-    uint64_t random = p->held_out_fold;
-    double squares = INFINITY;
-    for (size_t epoch = 0; epoch < MAX_EPOCHS && squares > TOLERANCE * TOLERANCE * (double)n;
-         epoch++) {
+    uint64_t random = 0;
+    hld_status status = HLD_OK;
+    for (size_t left = MAX_EPOCHS, done; status == HLD_OK && left > 0; left -= done) {
         random_shuffle(order, n, &random);
-        squares = 0;
-        for (size_t i = 0; i < n; i++) {
-            double gradient = descend(p, &p->constraints.at[order[i]]);
-            squares += gradient * gradient;
-        }
+        done = run_epoch(p, order) ? left : 1;
+        status = task->advance(task->context, done, err);
     }
     free(order);
-    return true;
+    return status;
 }
 
-bool fit_ratio(fitted_ratio *out, const example_set *set, size_t level, size_t held_out_fold,
-               double cost)
+static void collect(fitted_ratio *out, problem *p)
 {
-    problem p = {.set = set,
-                 .level = level,
-                 .held_out_fold = held_out_fold,
-                 .n_features = (size_t)set->features[level].slot_mask + 1};
-    p.features = calloc(p.n_features, sizeof *p.features);
-    out->weights = malloc(p.n_features * sizeof *out->weights);
-    bool ok =
-        p.features && out->weights && set_scales(&p) && set_constraints(&p, cost) && solve(&p);
-    for (size_t f = 0; ok && f < p.n_features; f++)
-        out->weights[f] = p.features[f].weight;
-    out->bias = p.bias;
+    for (size_t i = 0; i < p->set->examples.n; i++) {
+        const example *e = &p->set->examples.at[i];
+        size_t fold = text_of(p->set, e)->fold;
+        out->held_out[i] = add_up(p, e, false).of[fold] * norm_of(p, e) + p->bias[fold];
+    }
+    for (size_t slot = 0; slot < p->n_slots; slot++)
+        for (size_t k = 0; p->numbers[slot] >= FIRST_NUMBER && k < N_FOLDS; k++)
+            out->weights[slot] += p->features[p->numbers[slot]].weight.of[k] / N_FOLDS;
+    for (size_t k = 0; k < N_FOLDS; k++)
+        out->bias += p->bias[k] / N_FOLDS;
+}
+
+hld_status fit_ratio(fitted_ratio *out, const ratio_task *task, hld_error *err)
+{
+    problem p = {.set = task->set,
+                 .level = task->level,
+                 .n_slots = (size_t)task->set->features[task->level].slot_mask + 1};
+    p.numbers = calloc(p.n_slots, sizeof *p.numbers);
+    p.n_kept = calloc(p.set->examples.n, sizeof *p.n_kept);
+    *out = (fitted_ratio){.weights = calloc(p.n_slots, sizeof *out->weights),
+                          .held_out = calloc(p.set->examples.n, sizeof *out->held_out)};
+    hld_status status =
+        p.numbers && p.n_kept && out->weights && out->held_out && list_constraints(&p)
+            ? HLD_OK
+            : fail_memory(err);
+    if (status == HLD_OK) {
+        replace_slots_by_numbers(&p);
+        set_scales(&p);
+        weigh_constraints(&p, task->cost);
+        status = solve(&p, task, err);
+    }
+    if (status == HLD_OK)
+        collect(out, &p);
+    free(p.numbers);
+    free(p.n_kept);
     free(p.features);
     free(p.constraints.at);
-    return ok;
-}
-
-double ratio_score(const fitted_ratio *ratio, const example *e, size_t level)
-{
-    const uint32_t *slots = example_slots(e, level);
-    double sum = 0;
-    for (size_t i = 0; i < e->n_slots[level]; i++)
-        sum += ratio->weights[slots[i]];
-    return sum * norm_of(e->n_slots[level]) + ratio->bias;
+    return status;
 }

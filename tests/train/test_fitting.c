@@ -5,6 +5,7 @@
 #include "train/fit_calibration.h"
 #include "train/fit_combiner.h"
 #include "train/fit_ratio.h"
+#include "train/folds.h"
 #include "train/kmeans.h"
 #include "train/metrics.h"
 
@@ -67,28 +68,60 @@ TEST(level_weights_give_log_odds_at_equal_priors)
     assert_near(fit_level_weights(rows, COUNT_OF(rows), 1, 0).weights[0], 0, 0);
 }
 
-TEST(the_ratio_is_the_optimum_of_its_loss)
+static hld_status count_epochs(void *context, size_t n_epochs, hld_error *)
 {
-    /* Two texts of each class, with one feature for each class, of value 1. By symmetry the weights
-     * are w and -w, and w^2 + 4 cost (1 - w)^2 is least at w = 4 cost / (1 + 4 cost). */
-    const uint32_t slots[] = {1, 2};
-    training_text texts[4];
-    example examples[4];
-    for (uint32_t i = 0; i < 4; i++) {
-        texts[i] = (training_text){.weight = 1, .machine = i % 2};
+    *(size_t *)context += n_epochs;
+    return HLD_OK;
+}
+
+#define N_TEXTS ((size_t)4 * N_FOLDS)
+
+/* Each fold has two people's texts and then two machines'. Each such pair has one feature, of value
+ * 1, and the pairs take `n_features` in turn. */
+static fitted_ratio fit_pairs(uint32_t n_features, double cost)
+{
+    uint32_t slots[N_TEXTS];
+    training_text texts[N_TEXTS];
+    example examples[N_TEXTS];
+    for (uint32_t i = 0; i < N_TEXTS; i++) {
+        slots[i] = i / 2 % n_features;
+        texts[i] = (training_text){.weight = 1, .machine = i / 2 % 2, .fold = (uint8_t)(i / 4)};
         examples[i] =
-            (example){.piece = {.text = i, .share = 1}, .n_slots = {1}, .slots = slots + i % 2};
+            (example){.piece = {.text = i, .share = 1}, .n_slots = {1}, .slots = slots + i};
     }
     const example_set set = {.n_levels = 1,
-                             .features = {{.slot_mask = 3}},
-                             .texts = {.at = texts, .n = 4},
-                             .examples = {examples, 4, 4}};
+                             .features = {{.slot_mask = 31}},
+                             .texts = {.at = texts, .n = N_TEXTS},
+                             .examples = {examples, N_TEXTS, N_TEXTS}};
+    size_t n_epochs = 0;
+    const ratio_task task = {&set, 0, cost, count_epochs, &n_epochs};
     fitted_ratio ratio;
-    assert_true(fit_ratio(&ratio, &set, 0, 1, 0.25));
-    assert_near(ratio_score(&ratio, &examples[0], 0), -0.5, 0.02);
-    assert_near(ratio_score(&ratio, &examples[1], 0), 0.5, 0.02);
+    assert_int_equal(fit_ratio(&ratio, &task, nullptr), HLD_OK);
+    assert_int_equal(n_epochs, MAX_EPOCHS);
+    return ratio;
+}
+
+TEST(the_ratio_is_the_optimum_of_its_loss)
+{
+    /* A fit's 36 texts weigh as all 40, and by symmetry its weights are w and -w. Then
+     * w^2 + 40 cost (1 - w)^2 is least at w = 40 cost / (1 + 40 cost). */
+    fitted_ratio ratio = fit_pairs(2, 1.0 / 40);
+    for (size_t i = 0; i < N_TEXTS; i++)
+        assert_near(ratio.held_out[i], i / 2 % 2 ? 0.5 : -0.5, 0.02);
+    assert_near(ratio.weights[1], 0.5, 0.02);
     assert_near(ratio.weights[3], 0, 0);
     free(ratio.weights);
+    free(ratio.held_out);
+}
+
+TEST(a_held_out_score_owes_nothing_to_its_own_fold)
+{
+    fitted_ratio ratio = fit_pairs(N_TEXTS / 2, 1);
+    assert_true(ratio.weights[1] > 0.5);
+    for (size_t i = 0; i < N_TEXTS; i += 4)
+        assert_near(ratio.held_out[i], ratio.held_out[i + 2], 0);
+    free(ratio.weights);
+    free(ratio.held_out);
 }
 
 TEST(kmeans_parts_two_directions)
@@ -110,6 +143,7 @@ int main(void)
         cmocka_unit_test(a_threshold_is_interpolated_by_length_and_rate),
         cmocka_unit_test(level_weights_give_log_odds_at_equal_priors),
         cmocka_unit_test(the_ratio_is_the_optimum_of_its_loss),
+        cmocka_unit_test(a_held_out_score_owes_nothing_to_its_own_fold),
         cmocka_unit_test(kmeans_parts_two_directions),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
