@@ -55,16 +55,11 @@ slice slice_take(slice *rest, char separator)
     return taken;
 }
 
-static bool is_space(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 slice slice_trim(slice bytes)
 {
-    while (bytes.n > 0 && is_space(bytes.at[bytes.n - 1]))
+    while (bytes.n > 0 && is_ascii_space(bytes.at[bytes.n - 1]))
         bytes.n--;
-    while (bytes.n > 0 && is_space(bytes.at[0]))
+    while (bytes.n > 0 && is_ascii_space(bytes.at[0]))
         bytes = (slice){bytes.at + 1, bytes.n - 1};
     return bytes;
 }
@@ -86,25 +81,6 @@ void *buffer_reset(buffer *b, size_t count)
     char *room = buffer_room(b, count);
     b->n = room ? count : 0;
     return room;
-}
-
-void buffer_add(buffer *b, const void *bytes, size_t count)
-{
-    char *room = buffer_room(b, count);
-    if (room && count > 0) {
-        memcpy(room, bytes, count);
-        b->n += count;
-    }
-}
-
-void buffer_puts(buffer *b, const char *string)
-{
-    buffer_add(b, string, strlen(string));
-}
-
-void buffer_putc(buffer *b, char c)
-{
-    buffer_add(b, &c, 1);
 }
 
 void buffer_printf(buffer *b, const char *format, ...)

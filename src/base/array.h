@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -43,6 +44,11 @@ slice slice_take(slice *rest, char separator);
 slice slice_cut(slice *rest, size_t n);
 void slice_read(void *out, slice *rest, size_t n);
 
+static inline bool is_ascii_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
 /* Without the ASCII white space at either end. */
 slice slice_trim(slice bytes);
 
@@ -59,9 +65,25 @@ char *buffer_room(buffer *b, size_t count);
 /* Makes the contents `count` bytes that are yet to be written, even after a failure; or is null. */
 void *buffer_reset(buffer *b, size_t count);
 
-void buffer_add(buffer *b, const void *bytes, size_t count);
-void buffer_puts(buffer *b, const char *string);
-void buffer_putc(buffer *b, char c);
+/* These are inline, since most calls add a few bytes whose number the compiler knows. */
+static inline void buffer_add(buffer *b, const void *bytes, size_t count)
+{
+    char *room = count < b->capacity - b->n && !b->failed ? b->at + b->n : buffer_room(b, count);
+    if (room && count > 0) {
+        memcpy(room, bytes, count);
+        b->n += count;
+    }
+}
+
+static inline void buffer_puts(buffer *b, const char *string)
+{
+    buffer_add(b, string, strlen(string));
+}
+
+static inline void buffer_putc(buffer *b, char c)
+{
+    buffer_add(b, &c, 1);
+}
 
 /* Also leaves a terminator after the last byte. */
 [[gnu::format(printf, 2, 3)]]

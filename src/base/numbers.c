@@ -22,12 +22,11 @@ bool parse_number(double *out, slice text)
     return end == copy + text.n && isfinite(*out);
 }
 
-/* Writes backward from `end`, padding with zeros to `width`, and returns the first digit's place.
- */
-static char *put_digits(char *end, uint64_t value, size_t width)
+/* Writes backward from `end`, and returns the first digit's place. */
+static char *put_digits(char *end, uint64_t value)
 {
     char *first = end;
-    for (; value > 0 || (size_t)(end - first) < width; value /= 10)
+    for (; value > 0 || first == end; value /= 10)
         *--first = (char)('0' + value % 10);
     return first;
 }
@@ -41,7 +40,7 @@ void buffer_add_exact(buffer *out, double number)
         /* Here the fraction is a whole number of 2^-60. */
         const uint64_t one = (uint64_t)1 << 60;
         uint64_t whole = (uint64_t)size, fraction = (uint64_t)((size - (double)whole) * 0x1p60);
-        char *end = digits + sizeof digits / 2, *first = put_digits(end, whole, 1);
+        char *end = digits + sizeof digits / 2, *first = put_digits(end, whole);
         size_t n_significant = whole > 0 ? (size_t)(end - first) : 0;
         *end++ = '.';
         do {
@@ -65,26 +64,60 @@ void buffer_add_exact(buffer *out, double number)
         buffer_puts(out, ".0");
 }
 
-void buffer_add_rounded(buffer *out, double number)
+/* The eight digits of a number below 10^8, as values, with the first in the lowest byte. Each step
+ * divides all the lanes of one word at once. */
+static uint64_t eight_digits(uint64_t value)
 {
-    const uint64_t billion = 1000000000;
-    uint64_t billionths = (uint64_t)(fmin(fabs(number), 1e9) * 1e9 + 0.5);
-    char digits[MAX_NUMBER_BYTES], *end = digits + sizeof digits;
-    char *first = put_digits(end, billionths % billion, 9);
-    *--first = '.';
-    first = put_digits(first, billionths / billion, 1);
-    if (number < 0 && billionths > 0)
-        *--first = '-';
-    while (end[-1] == '0' && end[-2] != '.')
-        end--;
-    buffer_add(out, first, (size_t)(end - first));
+    uint64_t fours = value / 10000 | value % 10000 << 32;
+    uint64_t hundreds = fours * 10486 >> 20 & 0x0000007F0000007F;
+    uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+    uint64_t tens = twos * 103 >> 10 & 0x000F000F000F000F;
+    return tens | (twos - 10 * tens) << 8;
 }
 
+/* Writes eight bytes, whatever `n_digits`. */
+static char *put_eight(char *at, uint64_t digits, size_t n_digits)
+{
+    digits |= 0x3030303030303030;
+    memcpy(at, &digits, sizeof digits);
+    return at + n_digits;
+}
+
+/* An explanation has six numbers for each token, so these two write in place, without a loop. */
 void buffer_add_count(buffer *out, size_t count)
 {
-    char digits[MAX_NUMBER_BYTES], *end = digits + sizeof digits;
-    char *first = put_digits(end, count, 1);
-    buffer_add(out, first, (size_t)(end - first));
+    const size_t limit = 100000000;
+    if (count >= limit) {
+        buffer_printf(out, "%zu", count);
+        return;
+    }
+    char *at = buffer_room(out, sizeof(uint64_t));
+    uint64_t digits = eight_digits(count);
+    size_t n_zeros = (size_t)__builtin_ctzll(digits | (uint64_t)1 << 56) / 8;
+    if (at)
+        out->n = (size_t)(put_eight(at, digits >> 8 * n_zeros, 8 - n_zeros) - out->at);
+}
+
+void buffer_add_rounded(buffer *out, double number)
+{
+    const uint64_t billion = 1000000000, tenth = billion / 10;
+    double size = fabs(number) < 1e9 ? fabs(number) : 1e9;
+    uint64_t billionths = (uint64_t)(int64_t)(size * 1e9 + 0.5), fraction = billionths % billion;
+    char *at = buffer_room(out, MAX_NUMBER_BYTES);
+    if (!at)
+        return;
+    *at = '-';
+    out->n += (number < 0) & (billionths > 0);
+    if (billionths < billion)
+        out->at[out->n++] = '0';
+    else
+        buffer_add_count(out, billionths / billion);
+    at = out->at + out->n;
+    at[0] = '.';
+    at[1] = (char)('0' + fraction / tenth);
+    uint64_t digits = eight_digits(fraction % tenth);
+    size_t n_digits = digits ? 8 - (size_t)__builtin_clzll(digits) / 8 : 0;
+    out->n = (size_t)(put_eight(at + 2, digits, n_digits) - out->at);
 }
 
 int compare_doubles(const void *a, const void *b)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "text/printable.h"
 #include "text/unicode.h"
 
 #define REPLACEMENT_CHARACTER 0xFFFD
@@ -19,28 +20,32 @@ static bool is_control(int32_t c)
            (c >= 0x2066 && c <= 0x2069);
 }
 
-static size_t skip_plain(slice text, size_t position)
+/* Copies what needs no escape, and says whether anything else follows. */
+static inline bool copy_printable(buffer *out, slice text, size_t *position, const char *stops)
 {
-    while (position < text.n && text.at[position] >= ' ' && text.at[position] <= '~' &&
-           text.at[position] != '"' && text.at[position] != '\\')
-        position++;
-    return position;
+    size_t start = *position;
+    *position = skip_printable(text, start, stops);
+    buffer_add(out, text.at + start, *position - start);
+    return *position < text.n;
+}
+
+/* "\x1b" or "\u202e", as `n_digits` is 2 or 4. */
+static void add_code(buffer *out, int32_t c, int n_digits)
+{
+    buffer_add(out, n_digits == 2 ? "\\x" : "\\u", 2);
+    while (n_digits-- > 0)
+        buffer_putc(out, "0123456789abcdef"[c >> 4 * n_digits & 0xF]);
 }
 
 void add_json_string(buffer *out, slice text)
 {
     buffer_putc(out, '"');
-    for (size_t position = 0; position < text.n;) {
-        size_t start = position;
-        position = skip_plain(text, start);
-        buffer_add(out, text.at + start, position - start);
-        if (position == text.n)
-            break;
+    for (size_t position = 0; copy_printable(out, text, &position, "\"\\");) {
         int32_t c = next_character(text, &position);
         if (c == '"' || c == '\\')
-            buffer_printf(out, "\\%c", c);
+            buffer_add(out, (char[]){'\\', (char)c}, 2);
         else if (is_control(c))
-            buffer_printf(out, "\\u%04x", (unsigned)c);
+            add_code(out, c, 4);
         else
             utf8_append(out, c);
     }
@@ -54,15 +59,17 @@ static size_t add_visible(buffer *out, int32_t c)
         utf8_append(out, c);
         return c < 0x80 ? 1 : display_width(c);
     }
-    buffer_printf(out, c < 0x100 ? "\\x%02x" : "\\u%04x", (unsigned)c);
+    add_code(out, c, c < 0x100 ? 2 : 4);
     return out->n - before;
 }
 
 size_t add_terminal_text(buffer *out, slice text)
 {
-    size_t columns = 0;
-    for (size_t position = 0; position < text.n;)
-        columns += add_visible(out, next_character(text, &position));
+    size_t columns = text.n;
+    for (size_t position = 0; copy_printable(out, text, &position, "");) {
+        size_t start = position, width = add_visible(out, next_character(text, &position));
+        columns = columns + width - (position - start);
+    }
     return columns;
 }
 
@@ -77,14 +84,7 @@ static const char *entity_for(char c)
 
 static void add_html(buffer *out, slice text, bool keep_lines)
 {
-    for (size_t position = 0; position < text.n;) {
-        size_t start = position;
-        while (position < text.n && text.at[position] >= ' ' && text.at[position] <= '~' &&
-               !entity_for(text.at[position]))
-            position++;
-        buffer_add(out, text.at + start, position - start);
-        if (position == text.n)
-            break;
+    for (size_t position = 0; copy_printable(out, text, &position, "<>&\"");) {
         const char *entity = entity_for(text.at[position]);
         int32_t c = next_character(text, &position);
         if (entity)

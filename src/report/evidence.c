@@ -19,37 +19,50 @@ static double evidence_at(const hld_result *r, size_t level, size_t token)
 }
 
 /* With its neighbours', since it is phrases that tell, and single words flicker. */
-static double evidence_around(const hld_result *r, size_t level, size_t token)
+static inline double evidence_around(const hld_result *r, size_t level, size_t token)
 {
     static const double weights[] = {1, 2, 3, 2, 1};
     const size_t reach = COUNT_OF(weights) / 2;
+    const double *row = r->evidence + level * r->n_tokens;
     double sum = 0;
-    for (size_t i = token < reach ? 0 : token - reach; i <= token + reach && i < r->n_tokens; i++)
-        sum += weights[i + reach - token] * evidence_at(r, level, i);
+    for (size_t k = 0; k < COUNT_OF(weights); k++)
+        if (token + k - reach < r->n_tokens) /* Before the first, it wraps. */
+            sum += weights[k] * row[token + k - reach];
     return sum;
 }
 
 shader shader_for(const hld_result *r)
 {
-    shader s = {.result = r};
+    double of_levels = 0, of_sums = 0;
     for (size_t token = 0; token < r->n_tokens; token++) {
         double sum = 0;
         for (size_t level = 0; level < r->n_levels; level++) {
             double evidence = evidence_around(r, level, token);
             sum += evidence;
-            s.typical_level += fabs(evidence) / (double)(r->n_tokens * r->n_levels);
+            of_levels += fabs(evidence);
         }
-        s.typical_sum += fabs(sum) / (double)r->n_tokens;
+        of_sums += fabs(sum);
     }
-    return s;
+    double n = (double)MAX(r->n_tokens, 1);
+    return (shader){r, of_sums / n, of_levels / (n * (double)r->n_levels)};
 }
 
-int shade_of(const shader *s, size_t level, size_t token)
+static int shade_for(double evidence, double typical)
 {
-    double typical = level == ALL_LEVELS ? s->typical_sum : s->typical_level;
-    double evidence = evidence_around(s->result, level, token), size = fabs(evidence);
+    double size = fabs(evidence);
     int strength = (size > typical) + (size > 1.7 * typical) + (size > 2.6 * typical);
-    return evidence > 0 ? strength : -strength;
+    return strength * (2 * (evidence > 0) - 1);
+}
+
+int shade_of(int *of_each, const shader *s, size_t level, size_t token)
+{
+    double sum = 0;
+    for (size_t each = 0; each < s->result->n_levels; each++) {
+        double evidence = evidence_around(s->result, each, token);
+        of_each[each] = shade_for(evidence, s->typical_level);
+        sum += evidence;
+    }
+    return level == ALL_LEVELS ? shade_for(sum, s->typical_sum) : of_each[level];
 }
 
 static bool is_wordlike(slice text, size_t position)

@@ -19,8 +19,9 @@ typedef struct {
  * share one scale, so that a weak one looks pale. */
 shader shader_for(const hld_result *r);
 
-/* From -N_SHADES, toward a person, to N_SHADES, toward a machine. */
-int shade_of(const shader *s, size_t level, size_t token);
+/* From -N_SHADES, toward a person, to N_SHADES, toward a machine. Also gives that of each level.
+ * of_each: [n_levels] */
+int shade_of(int *of_each, const shader *s, size_t level, size_t token);
 
 /* Finds at most `wanted` different phrases that lean in `direction` (1 or -1), weightiest first,
  * and returns their number. phrases: [wanted] */

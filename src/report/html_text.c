@@ -32,10 +32,11 @@ typedef struct {
 
 static shading shading_of(const writer *w, size_t index)
 {
-    shading s = {{(char)(NO_SHADE + shade_of(&w->shades, w->level, index))}};
+    int of_each[MAX_LEVELS];
+    shading s = {{(char)(NO_SHADE + shade_of(of_each, &w->shades, w->level, index))}};
     bool any = s.digits[0] != NO_SHADE;
     for (size_t level = 0; level < w->n_switched; level++) {
-        s.digits[level + 1] = (char)(NO_SHADE + shade_of(&w->shades, level, index));
+        s.digits[level + 1] = (char)(NO_SHADE + of_each[level]);
         any |= s.digits[level + 1] != NO_SHADE;
     }
     return any ? s : (shading){""};
@@ -43,7 +44,7 @@ static shading shading_of(const writer *w, size_t index)
 
 static void set_shading(writer *w, shading s)
 {
-    if (strcmp(s.digits, w->open.digits) == 0)
+    if (memcmp(&s, &w->open, sizeof s) == 0)
         return;
     if (*w->open.digits)
         buffer_puts(w->out, "</span>");
@@ -72,6 +73,8 @@ static void add_gap(writer *w, slice gap)
 {
     if (gap.n > 1 || (gap.n == 1 && *gap.at != ' '))
         set_shading(w, (shading){""});
+    else if (gap.n == 1)
+        buffer_putc(w->out, *slice_cut(&gap, 1).at);
     while (gap.n > 0) {
         const char *line_end = memchr(gap.at, '\n', gap.n);
         add_html_lines(w->out, slice_cut(&gap, line_end ? (size_t)(line_end - gap.at) : gap.n));

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "levels/level.h"
 #include "report/escape.h"
 #include "text/characters.h"
 #include "text/unicode.h"
@@ -30,16 +31,11 @@ typedef struct {
     bool keep_lines; /* and whether the text's own line breaks and tabs stay. */
 } wrapper;
 
-static bool is_blank(char c)
-{
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
 /* Chinese may break before any ideograph. */
 static slice word_at(slice text, size_t start, size_t limit)
 {
     size_t end = start;
-    while (end < limit && !is_blank(text.at[end]) &&
+    while (end < limit && !is_ascii_space(text.at[end]) &&
            (end == start || !common_ideograph_length(text.at + end, text.n - end)))
         end++;
     return (slice){text.at + start, end - start};
@@ -88,7 +84,7 @@ static void write_up_to(wrapper *w, size_t end)
         slice word = word_at(w->text, w->written, end);
         w->column += add_terminal_text(w->out, word);
         w->written += word.n;
-        if (w->written < end && is_blank(w->text.at[w->written]))
+        if (w->written < end && is_ascii_space(w->text.at[w->written]))
             add_blank(w, w->text.at[w->written++]);
     }
 }
@@ -111,7 +107,7 @@ static void add_shaded_text(buffer *out, const result_style *style, slice text, 
     wrapper w = {.out = out, .text = text, .width = style->width, .keep_lines = true};
     size_t omission = 0;
     for (size_t i = 0; i < r->n_tokens; i++) {
-        int shade = shade_of(&shades, style->shaded_level, i);
+        int of_each[MAX_LEVELS], shade = shade_of(of_each, &shades, style->shaded_level, i);
         write_unshaded(&w, r, &omission, r->tokens[i].start);
         break_if_full(&w);
         if (shade != 0)

@@ -6,6 +6,7 @@
 #include "text/ascii.h"
 #include "text/characters.h"
 #include "text/disguises.h"
+#include "text/printable.h"
 
 #define SOFT_HYPHEN 0xAD
 
@@ -104,26 +105,14 @@ static bool hides_narrow_spaces(clean_text *clean)
 
 static bool is_plain(char c)
 {
-    return (c >= ' ' && c <= '~') || (c >= '\t' && c <= '\r');
+    return (c >= ' ' && c <= '~') || is_ascii_space(c);
 }
 
 /* Moves over printable ASCII and white space. */
 static size_t skip_plain(slice text, size_t position)
 {
-    const uint64_t ones = 0x0101010101010101u;
-    for (uint64_t eight; position < text.n; position++) {
-        for (; position + sizeof eight <= text.n; position += sizeof eight) {
-            memcpy(&eight, text.at + position, sizeof eight);
-            /* A byte under 0x20 or over 0x7E sets its top bit; the lowest such bit is exact. */
-            uint64_t others = ((eight - 0x20 * ones) | (eight + ones) | eight) & 0x80 * ones;
-            if (others) {
-                position += (size_t)__builtin_ctzll(others) / 8;
-                break;
-            }
-        }
-        if (position == text.n || !is_plain(text.at[position]))
-            break;
-    }
+    while ((position = skip_printable(text, position, "")) < text.n && is_plain(text.at[position]))
+        position++;
     return position;
 }
 

@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include <stdio.h>
+
 #include <unistd.h>
 
 #include "base/hash.h"
@@ -33,6 +35,19 @@ TEST(numbers_are_written_and_read)
         buffer_add_exact(&b, i % 7 ? number : round(number));
         assert_true(parse_number(&read, buffer_slice(&b)) &&
                     read == (i % 7 ? number : round(number)));
+    }
+    for (int i = 0; i < 100000; i++) {
+        char expected[64];
+        size_t count = random_next(&random) >> i % 64, billionths = count % 1000000000000;
+        int n = snprintf(expected, sizeof expected, "%zu -%zu.%09zu", count,
+                         (billionths + 1) / 1000000000, (billionths + 1) % 1000000000);
+        while (expected[n - 1] == '0' && expected[n - 2] != '.')
+            expected[--n] = '\0';
+        b.n = 0;
+        buffer_add_count(&b, count);
+        buffer_putc(&b, ' ');
+        buffer_add_rounded(&b, -(double)(billionths + 1) / 1e9);
+        assert_string_equal(buffer_string(&b), expected);
     }
     const char *const wrong[] = {"", "1,5", "1%", "nan", "inf", "1e999"};
     for (size_t i = 0; i < COUNT_OF(wrong); i++)
