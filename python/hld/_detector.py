@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from . import _native
 from ._options import spell_options
+from ._pool import Pool
 from ._pull import NotPulledError, pull
-from ._results import Explanation, Passage, Result, Results, result_from
+from ._results import Explanation, Result, Results, explanation_from, result_from
 
 if TYPE_CHECKING:
     import numpy as np
@@ -137,8 +138,9 @@ class Detector:
         self._options = spell_options(self._settings)
         self._model, self._ids, self._levels = _open_model(self._source, self._options)
         self._id = self._ids.partition(",")[0]
-        # Each call borrows scratch memory from here. There is no lock for a fork to leave held.
-        self._idle = [_native.new_batch(self._model, self._options)]
+        self._batches = Pool(partial(_native.new_batch, self._model, self._options))
+        explaining = self._options | spell_options({"explain": True})
+        self._scorers = Pool(partial(_native.new_scorer, self._model, explaining))
 
     @property
     def model(self) -> str:
@@ -153,7 +155,7 @@ class Detector:
     def detect(self, text: object) -> Result:
         """The result for a str, or for UTF-8 bytes. Anything else gets a result with a reason."""
         rows: list[_native.Row] = []
-        self._score(iter((text,)), rows)
+        self._batches.lend(_native.score_texts, iter((text,)), rows)
         result = result_from(rows[0], self._id, self._levels)
         if result.score is not None and isinstance(text, str | bytes):
             result._to_html = partial(self.to_html, text)
@@ -162,7 +164,7 @@ class Detector:
     def detect_many(self, texts: Texts) -> Results:
         """One result for each row of an iterable, or of a NumPy, pandas, Polars or Arrow column."""
         rows: list[_native.Row] = []
-        self._score(_source_of(texts), rows)
+        self._batches.lend(_native.score_texts, _source_of(texts), rows)
         return Results(rows, self._id, self._levels)
 
     def score(self, texts: Texts) -> NDArray[np.float64]:
@@ -170,37 +172,19 @@ class Detector:
         import numpy as np
 
         scores = bytearray()
-        self._score(_source_of(texts), scores)
+        self._batches.lend(_native.score_texts, _source_of(texts), scores)
         return np.frombuffer(scores, np.float64)
 
     def explain(self, text: str | bytes) -> Explanation:
         """Each token's evidence. Raises ValueError for a text that cannot be read."""
-        import json
-
-        found = json.loads(self._render(text, format="jsonl"))
-        offsets = list(map(tuple, found["offsets"]))
-        by_level = found["evidence"], found["features"], found.get("attention")
-        passages = [Passage(**passage) for passage in found["passages"]]
-        return Explanation(found["tokens"], offsets, *by_level, passages)
+        return explanation_from(self._scorers.lend(_native.explain_text, text), self._levels)
 
     def to_html(self, text: str | bytes, level: str | None = None) -> str:
         """The text, escaped and shaded by one level's evidence or by all, as part of a page."""
-        return self._render(text, format="html", level=level)
-
-    def _score(self, source: object, output: list[_native.Row] | bytearray) -> None:
-        try:
-            batch = self._idle.pop()
-        except IndexError:
-            batch = _native.new_batch(self._model, self._options)
-        try:
-            _native.score_texts(batch, source, output)
-        finally:
-            self._idle.append(batch)
-
-    def _render(self, text: str | bytes, **options: object) -> str:
-        output = io.BytesIO()
-        spelled = self._options | spell_options({"explain": True, **options})
-        _native.render_text(self._model, text, spelled, output)
+        output, options = io.BytesIO(), {"explain": True, "format": "html", "level": level}
+        self._scorers.lend(
+            _native.render_text, text, self._options | spell_options(options), output
+        )
         return output.getvalue().decode()
 
     def __getstate__(self) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas
     import pyarrow
 
-    from ._native import Row
+    from ._native import Explained, Row
 
 Verdict = Literal["machine", "mixed", "no-evidence", "cannot-assess"]
 FLAGS: tuple[Verdict, ...] = ("machine", "mixed")
@@ -112,6 +112,21 @@ def result_from(row: Row, model: str, level_names: Sequence[str]) -> Result:
         own_model or model,
     )
     return Result(*values)
+
+
+def explanation_from(found: Explained, level_names: Sequence[str]) -> Explanation:
+    def by_level(values: Iterable[Any]) -> dict[str, Any]:
+        return dict(zip(level_names, values, strict=True))
+
+    tokens, offsets, evidence, features, attention, passages = found
+    return Explanation(
+        list(tokens),
+        list(offsets),
+        by_level(map(list, evidence)),
+        by_level(features),
+        attention and by_level(attention),
+        [Passage(start, end, score, by_level(levels)) for start, end, score, levels in passages],
+    )
 
 
 def plain_field(result: Result, name: str) -> object:

@@ -1,7 +1,8 @@
 /* The library's errors as exceptions, and its handles as capsules. */
 #include "native.h"
 
-static const char model_name[] = "hld_model", batch_name[] = "hld_batch";
+static const char model_name[] = "hld_model", batch_name[] = "hld_batch",
+                  scorer_name[] = "hld_scorer";
 
 PyObject *message_object(const char *message)
 {
@@ -78,6 +79,11 @@ hld_batch *batch_of(PyObject *capsule)
     return PyCapsule_GetPointer(capsule, batch_name);
 }
 
+hld_scorer *scorer_of(PyObject *capsule)
+{
+    return PyCapsule_GetPointer(capsule, scorer_name);
+}
+
 static void close_model(PyObject *capsule)
 {
     hld_model_close(PyCapsule_GetPointer(capsule, model_name));
@@ -129,14 +135,17 @@ PyObject *open_model(PyObject *, PyObject *args)
     return Py_BuildValue("NNN", capsule, model_ids(model), level_names(model));
 }
 
-/* A batch's capsule holds that of its model, which must outlive it. */
-static void free_batch(PyObject *capsule)
+/* The capsule of a batch or a scorer holds that of its model, which must outlive it. */
+static void free_scratch(PyObject *capsule)
 {
-    hld_batch_free(batch_of(capsule));
+    if (PyCapsule_IsValid(capsule, batch_name))
+        hld_batch_free(batch_of(capsule));
+    else
+        hld_scorer_free(scorer_of(capsule));
     Py_DecRef(PyCapsule_GetContext(capsule));
 }
 
-PyObject *new_batch(PyObject *, PyObject *args)
+static PyObject *new_scratch(PyObject *args, const char *name)
 {
     PyObject *owner, *dict;
     if (!PyArg_ParseTuple(args, "OO!", &owner, &PyDict_Type, &dict))
@@ -145,16 +154,30 @@ PyObject *new_batch(PyObject *, PyObject *args)
     hld_options *options = model ? options_from(dict) : nullptr;
     if (!options)
         return nullptr;
-    hld_batch *batch;
+    hld_batch *batch = nullptr;
+    hld_scorer *scorer = nullptr;
     hld_error err;
-    hld_status status = hld_batch_new(model, options, &batch, &err);
+    hld_status status = name == batch_name ? hld_batch_new(model, options, &batch, &err)
+                                           : hld_scorer_new(model, options, &scorer, &err);
     hld_options_free(options);
     if (status != HLD_OK)
         return raise_error(&err);
-    PyObject *capsule = PyCapsule_New(batch, batch_name, free_batch);
-    if (capsule)
+    PyObject *capsule = PyCapsule_New(batch ? (void *)batch : scorer, name, free_scratch);
+    if (capsule) {
         PyCapsule_SetContext(capsule, Py_NewRef(owner));
-    else
+    } else {
         hld_batch_free(batch);
+        hld_scorer_free(scorer);
+    }
     return capsule;
+}
+
+PyObject *new_batch(PyObject *, PyObject *args)
+{
+    return new_scratch(args, batch_name);
+}
+
+PyObject *new_scorer(PyObject *, PyObject *args)
+{
+    return new_scratch(args, scorer_name);
 }

@@ -97,35 +97,21 @@ PyObject *run_job(PyObject *, PyObject *args)
     return PyErr_Occurred() ? nullptr : Py_NewRef(Py_None);
 }
 
-static hld_status score_and_render(const hld_model *model, const char *text, size_t len,
-                                   const hld_options *options, hld_sink sink, hld_error *err)
-{
-    hld_scorer *scorer = nullptr;
-    const hld_result *result = nullptr;
-    hld_status status = hld_scorer_new(model, options, &scorer, err);
-    if (status == HLD_OK)
-        status = hld_score(scorer, text, len, &result, err);
-    if (status == HLD_OK)
-        status = hld_render(model, result, text, len, options, sink, err);
-    hld_scorer_free(scorer);
-    return status;
-}
-
 PyObject *render_text(PyObject *, PyObject *args)
 {
-    PyObject *owner, *dict, *listener;
+    PyObject *capsule, *dict, *listener;
     const char *text;
     Py_ssize_t len;
-    if (!PyArg_ParseTuple(args, "Os#O!O", &owner, &text, &len, &PyDict_Type, &dict, &listener))
+    if (!PyArg_ParseTuple(args, "Os#O!O", &capsule, &text, &len, &PyDict_Type, &dict, &listener))
         return nullptr;
-    const hld_model *model = model_of(owner);
-    hld_options *options = model ? options_from(dict) : nullptr;
+    const hld_result *result = score_one(capsule, text, (size_t)len);
+    hld_options *options = result ? options_from(dict) : nullptr;
     if (!options)
         return nullptr;
     const hld_sink sink = {.write = on_write, .context = listener};
     hld_error err;
     PyThreadState *thread = PyEval_SaveThread();
-    hld_status status = score_and_render(model, text, (size_t)len, options, sink, &err);
+    hld_status status = hld_render(result->model, result, text, (size_t)len, options, sink, &err);
     PyEval_RestoreThread(thread);
     hld_options_free(options);
     return status == HLD_OK ? Py_NewRef(Py_None) : raise_error(&err);

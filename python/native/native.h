@@ -24,18 +24,27 @@ hld_options *options_from(PyObject *dict);
 
 const hld_model *model_of(PyObject *capsule);
 hld_batch *batch_of(PyObject *capsule);
+hld_scorer *scorer_of(PyObject *capsule);
 
 PyObject *open_model(PyObject *module, PyObject *args);
 PyObject *new_batch(PyObject *module, PyObject *args);
+PyObject *new_scorer(PyObject *module, PyObject *args);
 
 /* ---- results.c ---- */
 
 /* A `Row` of _native.pyi, for the result of scoring `text`. */
 PyObject *result_object(const hld_result *result, const char *text);
 
+/* The same for an `Explained`. */
+PyObject *explanation_object(const hld_result *result, const char *text);
+
 /* ---- scoring.c ---- */
 
+/* With the scorer in the capsule, and without the GIL. */
+const hld_result *score_one(PyObject *capsule, const char *text, size_t len);
+
 PyObject *score_texts(PyObject *module, PyObject *args);
+PyObject *explain_text(PyObject *module, PyObject *args);
 
 /* ---- jobs.c ---- */
 

@@ -11,6 +11,9 @@ typedef struct {
 static Py_ssize_t move_to(text_position *p, size_t offset)
 {
     Py_ssize_t count = 0;
+    /* Tokens share their source where one character was normalised to several. */
+    for (size_t i = offset; i < p->bytes; i++)
+        count -= ((unsigned char)p->text[i] & 0xC0) != 0x80;
     for (size_t i = p->bytes; i < offset; i++)
         count += ((unsigned char)p->text[i] & 0xC0) != 0x80;
     p->bytes = offset;
@@ -61,4 +64,62 @@ PyObject *result_object(const hld_result *r, const char *text)
                          r->machine_fraction, spans_object(r, text), r->omitted_fraction,
                          omissions_object(r, text), (Py_ssize_t)r->hidden_characters,
                          (Py_ssize_t)r->lookalike_letters, hld_model_id(r->model));
+}
+
+static PyObject *passages_object(const hld_result *r, const char *text)
+{
+    PyObject *passages = PyTuple_New((Py_ssize_t)r->n_passages);
+    text_position position = {.text = text};
+    for (size_t i = 0; passages && i < r->n_passages; i++) {
+        const hld_passage *p = &r->passages[i];
+        Py_ssize_t start = move_to(&position, p->start), end = move_to(&position, p->end);
+        set_item(
+            &passages, i,
+            Py_BuildValue("nndN", start, end, p->score, numbers_object(p->levels, r->n_levels)));
+    }
+    return passages;
+}
+
+static PyObject *tokens_object(const hld_result *r, const char *text)
+{
+    PyObject *tokens = PyTuple_New((Py_ssize_t)r->n_tokens);
+    for (size_t i = 0; tokens && i < r->n_tokens; i++) {
+        hld_token t = r->tokens[i];
+        set_item(&tokens, i,
+                 PyUnicode_DecodeUTF8(text + t.start, (Py_ssize_t)(t.end - t.start), "replace"));
+    }
+    return tokens;
+}
+
+static PyObject *offsets_object(const hld_result *r, const char *text)
+{
+    PyObject *offsets = PyTuple_New((Py_ssize_t)r->n_tokens);
+    text_position position = {.text = text};
+    for (size_t i = 0; offsets && i < r->n_tokens; i++) {
+        const size_t ends[] = {r->tokens[i].start, r->tokens[i].end};
+        PyObject *pair = PyTuple_New(2);
+        for (size_t end = 0; pair && end < 2; end++)
+            set_item(&pair, end, PyLong_FromSsize_t(move_to(&position, ends[end])));
+        set_item(&offsets, i, pair);
+    }
+    return offsets;
+}
+
+static PyObject *evidence_object(const hld_result *r)
+{
+    PyObject *levels = PyTuple_New((Py_ssize_t)r->n_levels);
+    for (size_t level = 0; levels && level < r->n_levels; level++)
+        set_item(
+            &levels, level,
+            numbers_object(r->n_tokens ? r->evidence + level * r->n_tokens : nullptr, r->n_tokens));
+    return levels;
+}
+
+PyObject *explanation_object(const hld_result *r, const char *text)
+{
+    return Py_BuildValue("NNNNNN", tokens_object(r, text), offsets_object(r, text),
+                         evidence_object(r), numbers_object(r->features, r->n_levels),
+                         r->attention ? numbers_object(r->attention, r->n_levels)
+                                      : Py_NewRef(Py_None),
+                         passages_object(r, text));
 }

@@ -72,3 +72,30 @@ PyObject *score_texts(PyObject *, PyObject *args)
     block_free(block);
     return scored ? Py_NewRef(Py_None) : nullptr;
 }
+
+const hld_result *score_one(PyObject *capsule, const char *text, size_t len)
+{
+    hld_scorer *scorer = scorer_of(capsule);
+    if (!scorer)
+        return nullptr;
+    const hld_result *result;
+    hld_error err;
+    PyThreadState *thread = PyEval_SaveThread();
+    hld_status status = hld_score(scorer, text, len, &result, &err);
+    PyEval_RestoreThread(thread);
+    if (status == HLD_OK)
+        return result;
+    raise_error(&err);
+    return nullptr;
+}
+
+PyObject *explain_text(PyObject *, PyObject *args)
+{
+    PyObject *capsule;
+    const char *text;
+    Py_ssize_t len;
+    if (!PyArg_ParseTuple(args, "Os#", &capsule, &text, &len))
+        return nullptr;
+    const hld_result *result = score_one(capsule, text, (size_t)len);
+    return result ? explanation_object(result, text) : nullptr;
+}

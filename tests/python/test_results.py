@@ -64,6 +64,16 @@ def test_the_explanation_adds_up(detector):
     assert sums == pytest.approx(detector.detect(text).levels, abs=1e-5)
 
 
+@pytest.mark.parametrize("text", [*TEXTS, "", f"\ufb01ne \u2026 \u00bd \U0001f600 {ESSAY}"])
+def test_the_explanation_is_the_commands(detector, text):
+    found, (expected,) = detector.explain(text), score_texts([text], "--explain")
+    assert (found.tokens, found.features) == (expected["tokens"], expected["features"])
+    assert found.offsets == list(map(tuple, expected["offsets"]))
+    assert [passage._asdict() for passage in found.passages] == expected["passages"]
+    for level in LEVELS:  # The command prints nine decimals.
+        assert found.evidence[level] == pytest.approx(expected["evidence"][level], abs=1e-9)
+
+
 def test_a_notebook_shows_the_text_as_text(detector):
     html = detector.detect(f"{ESSAY} <script>alert(1)</script>")._repr_html_()
     assert "<script" not in html
