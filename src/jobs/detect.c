@@ -79,6 +79,7 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
     TRY(scorers_score(&result, &d->scorers, worker, doc->text, err));
     atomic_fetch_add_explicit(&d->n_with_verdict[result->verdict], 1, memory_order_relaxed);
     add_outcome(out, d, doc, result, nullptr);
+    scorers_done(&d->scorers, worker, doc->text);
     return HLD_OK;
 }
 

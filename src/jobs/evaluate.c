@@ -87,6 +87,7 @@ static hld_status score_document(void *context, buffer *out, size_t worker, cons
         buffer_add(out, &value.n, sizeof value.n);
         buffer_add(out, value.at, value.n);
     }
+    scorers_done(&e->scorers, worker, doc->text);
     return HLD_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "detect/model.h"
+#include "jobs/documents.h"
 
 static uint32_t bit_of(const scorer_set *set, const hld_model *model)
 {
@@ -21,6 +22,14 @@ hld_status scorers_score(const hld_result **out, scorer_set *set, size_t worker,
     if (!(set->used[worker] & bit_of(set, (*out)->model)))
         set->used[worker] |= bit_of(set, (*out)->model);
     return HLD_OK;
+}
+
+void scorers_done(scorer_set *set, size_t worker, slice text)
+{
+    if (text.n <= MAX_IDLE_BYTES)
+        return;
+    hld_scorer_free(set->at[worker]);
+    set->at[worker] = nullptr;
 }
 
 bool scorers_used(const scorer_set *set, const hld_model *model)

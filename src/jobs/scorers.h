@@ -16,6 +16,9 @@ typedef struct {
 hld_status scorers_score(const hld_result **out, scorer_set *set, size_t worker, slice text,
                          hld_error *err);
 
+/* Once done with a text's result: frees the scorer if that text made it large. */
+void scorers_done(scorer_set *set, size_t worker, slice text);
+
 /* Whether the model, which is the set's or one after it, gave a result. The first did if none has.
  */
 bool scorers_used(const scorer_set *set, const hld_model *model);

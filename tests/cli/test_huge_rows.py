@@ -38,3 +38,8 @@ def test_one_ahead_of_a_million_small_ones():
     alone, _ = megabytes_for(HUGE + SMALL)
     peak, _ = megabytes_for(HUGE + SMALL * 1_000_000)
     assert peak < alone + 70
+
+
+def test_its_memory_is_given_back():
+    peak, at_the_end = megabytes_for(HUGE + SMALL * 10_000)
+    assert at_the_end < peak - 80
