@@ -1,5 +1,6 @@
 #include "annotate/passage.h"
 
+#include "base/pieces.h"
 #include "text/sentences.h"
 
 const char *stream_name(stream_id id)
@@ -60,7 +61,7 @@ size_t passage_length(const token *tokens, size_t n_remaining)
 {
     if (n_remaining <= PASSAGE_CAPACITY)
         return n_remaining;
-    size_t n_passages = (n_remaining + PASSAGE_TOKENS - 1) / PASSAGE_TOKENS;
+    size_t n_passages = count_pieces(n_remaining, PASSAGE_TOKENS);
     return nearest_sentence_start(tokens, n_remaining / n_passages,
                                   (PASSAGE_CAPACITY - PASSAGE_TOKENS) / 2);
 }

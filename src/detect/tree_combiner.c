@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "base/shapley.h"
 #include "levels/level.h"
 
 #define LEVEL_MASK ((1u << LINK_LEVEL_BITS) - 1)
@@ -115,19 +116,7 @@ static void add_tree(double *margins, const tree_model *m, uint32_t root, const 
     }
 }
 
-/* What the level adds to the margin, averaged over every order in which the levels could come. */
-static double shapley_value(const double *margins, size_t level, size_t n_levels)
-{
-    static const double factorials[MAX_LEVELS + 1] = {1, 1, 2, 6, 24, 120, 720, 5040, 40320};
-    double sum = 0;
-    for (uint32_t before = 0; before < 1u << n_levels; before++) {
-        size_t n_before = (size_t)__builtin_popcount(before);
-        if (!(before >> level & 1))
-            sum += factorials[n_before] * factorials[n_levels - n_before - 1] *
-                   (margins[before | 1u << level] - margins[before]);
-    }
-    return sum / factorials[n_levels];
-}
+static_assert(MAX_LEVELS <= MAX_PLAYERS);
 
 static void combine(const void *state, double *parts, const double *features)
 {
