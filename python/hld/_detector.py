@@ -135,7 +135,7 @@ class Detector:
         self._settings: dict[str, Any] = {
             name: value for name, value in zip(SETTINGS, values, strict=True) if value is not None
         }
-        self._options = spell_options(self._settings)
+        self._options = spell_options(self._settings | {"share_model": True})
         self._model, self._ids, self._levels = _open_model(self._source, self._options)
         self._id = self._ids.partition(",")[0]
         self._batches = Pool(partial(_native.new_batch, self._model, self._options))

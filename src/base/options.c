@@ -77,6 +77,7 @@ static const option known_options[] = {
     {"explain", OPTION_SWITCH, AT(explain), 0, 0},
     {"colour", OPTION_SWITCH, AT(colour), 0, 0},
     {"cascade", OPTION_SWITCH, AT(cascade), 0, 0},
+    {"share-model", OPTION_SWITCH, AT(share_model), 0, 0},
     {"level", OPTION_TEXT, AT(level), 0, 0},
     {"format", OPTION_TEXT, AT(format), 0, 0},
     {"output", OPTION_TEXT, AT(output), 0, 0},

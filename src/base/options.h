@@ -28,7 +28,7 @@ struct hld_options {
     /* Scoring and writing */
     double fpr;
     double width; /* Columns, for text on a terminal. */
-    bool explain, cascade, colour, keep_fields;
+    bool explain, cascade, colour, keep_fields, share_model;
     const char *level, *format, *output, *by, *report, *keep, *drop;
 
     /* Pretrained parts */

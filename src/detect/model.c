@@ -186,8 +186,9 @@ static hld_status open_one(hld_model **out, slice name, const hld_options *optio
 {
     hld_model *model = *out = calloc(1, sizeof *model);
     char *terminated = strndup(name.at, name.n);
-    hld_status status =
-        model && terminated ? open_named_model(&model->file, terminated, err) : fail_memory(err);
+    hld_status status = model && terminated
+                            ? open_named_model(&model->file, terminated, options->share_model, err)
+                            : fail_memory(err);
     free(terminated);
     return status == HLD_OK ? open_parts(model, options, err) : status;
 }

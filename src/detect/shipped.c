@@ -42,11 +42,11 @@ static bool is_default(const char *name)
     return false;
 }
 
-hld_status open_named_model(model_file *file, const char *name, hld_error *err)
+hld_status open_named_model(model_file *file, const char *name, bool shared, hld_error *err)
 {
     char path[PATH_MAX];
     if (is_shipped_model(name) && shipped_path(path, name))
-        return model_file_open(file, path, err);
+        return model_file_open(file, path, shared ? HOLD_MAPPING : HOLD_COPY, err);
     if (is_default(name))
         return fail(err, HLD_ERR_IO,
                     "the default model is missing from %s, beside libhld (%s); reinstall hld",
@@ -56,7 +56,7 @@ hld_status open_named_model(model_file *file, const char *name, hld_error *err)
                     "there is no model or file \"%s\"; hld ships en-fast, en-deep and zh-fast, and "
                     "`hld train --method NAME` makes a model of any other method",
                     name);
-    return model_file_open(file, name, err);
+    return model_file_open(file, name, shared ? HOLD_MAPPING_IF_READ_ONLY : HOLD_COPY, err);
 }
 
 /* The two libraries share structs, so they must be of one release. */

@@ -4,8 +4,9 @@
 
 #include "store/model_file.h"
 
-/* Opens the shipped model of that name if there is one, and otherwise the file at that path. */
-hld_status open_named_model(model_file *file, const char *name, hld_error *err);
+/* Opens the shipped model of that name if there is one, and otherwise the file at that path. With
+ * `shared`, it maps a file that will not be written into: a shipped one, or a read-only one. */
+hld_status open_named_model(model_file *file, const char *name, bool shared, hld_error *err);
 
 bool is_shipped_model(const char *name);
 

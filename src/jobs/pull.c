@@ -19,7 +19,7 @@ static hld_status add_name(name_list *names, const char *name, hld_error *err)
 static hld_status add_parts(name_list *names, const char *model, hld_error *err)
 {
     model_file file;
-    TRY(open_named_model(&file, model, err));
+    TRY(open_named_model(&file, model, false, err));
     hld_status status = HLD_OK;
     for (size_t i = 0; status == HLD_OK && i < file.n_sections; i++) {
         section s = model_file_section(&file, i);

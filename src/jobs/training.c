@@ -48,7 +48,7 @@ static hld_status take_part(bool *by_characters, training *t, const char *part, 
                      ? shipped
                      : HLD_DEFAULT_MODEL;
     model_file from;
-    TRY(open_named_model(&from, origin, err));
+    TRY(open_named_model(&from, origin, false, err));
     hld_status status = copy_part(by_characters, t, part, &from, err);
     model_file_close(&from);
     return status;

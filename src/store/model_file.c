@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <math.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -126,9 +127,8 @@ static hld_status read_start(char *out, size_t n, int fd, const char *path, hld_
     return HLD_OK;
 }
 
-/* A copy, not a mapping: nothing that happens to the file can then change a score, and huge pages
- * make look-ups faster. */
-static hld_status read_and_view(model_file *file, int fd, const char *path, hld_error *err)
+static hld_status hold_and_view(model_file *file, int fd, const char *path, file_holding holding,
+                                hld_error *err)
 {
     struct stat info;
     if (fstat(fd, &info) != 0)
@@ -138,31 +138,45 @@ static hld_status read_and_view(model_file *file, int fd, const char *path, hld_
     TRY(read_start(header, MIN(size, sizeof header), fd, path, err));
     TRY(check_header((slice){header, size}, path, err));
 
-    char *bytes = allocate_pages(size);
-    hld_status status = bytes ? read_start(bytes, size, fd, path, err) : fail_memory(err);
+    bool is_read_only = !(info.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH));
+    model_file held = {.size = size};
+    hld_status status = HLD_OK;
+    if (holding == HOLD_MAPPING || (holding == HOLD_MAPPING_IF_READ_ONLY && is_read_only)) {
+        held.mapping = mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0);
+        if (held.mapping == MAP_FAILED)
+            return fail_system(err, path, errno);
+    } else {
+        held.copy = allocate_pages(size);
+        status = held.copy ? read_start(held.copy, size, fd, path, err) : fail_memory(err);
+    }
     if (status == HLD_OK)
-        status = model_file_view(file, (slice){bytes, size}, path, err);
-    if (status == HLD_OK)
-        file->own_bytes = bytes;
-    else
-        free(bytes);
+        status =
+            model_file_view(file, (slice){held.copy ? held.copy : held.mapping, size}, path, err);
+    if (status == HLD_OK) {
+        file->copy = held.copy;
+        file->mapping = held.mapping;
+    } else {
+        model_file_close(&held);
+    }
     return status;
 }
 
-hld_status model_file_open(model_file *file, const char *path, hld_error *err)
+hld_status model_file_open(model_file *file, const char *path, file_holding holding, hld_error *err)
 {
     *file = (model_file){};
     int fd = open_to_read(path);
     if (fd < 0)
         return fail_system(err, path, errno);
-    hld_status status = read_and_view(file, fd, path, err);
+    hld_status status = hold_and_view(file, fd, path, holding, err);
     close(fd);
     return status;
 }
 
 void model_file_close(model_file *file)
 {
-    free(file->own_bytes);
+    if (file->mapping)
+        munmap(file->mapping, file->size);
+    free(file->copy);
     free(file->path);
     *file = (model_file){};
 }

@@ -28,8 +28,8 @@ typedef struct {
 typedef struct {
     const char *bytes;
     size_t size;
-    char *own_bytes; /* Null in a view. */
-    char *path;      /* For messages. */
+    void *copy, *mapping; /* Whichever holds the bytes; neither in a view. */
+    char *path;           /* For messages. */
     uint64_t version, digest;
     size_t n_sections;
 } model_file;
@@ -37,7 +37,16 @@ typedef struct {
 /* Whether the file starts as a model file does. */
 bool is_model_file(const char *path);
 
-hld_status model_file_open(model_file *file, const char *path, hld_error *err);
+/* A copy is safe from whatever happens to the file, and its huge pages make look-ups faster.
+ * A mapping is one for all processes, but changes or vanishes if the file is written into. */
+typedef enum {
+    HOLD_COPY,
+    HOLD_MAPPING_IF_READ_ONLY,
+    HOLD_MAPPING
+} file_holding;
+
+hld_status model_file_open(model_file *file, const char *path, file_holding holding,
+                           hld_error *err);
 
 /* The same checks on bytes in memory, which must outlive the file and be 8-byte aligned. */
 hld_status model_file_view(model_file *file, slice bytes, const char *path, hld_error *err);

@@ -87,10 +87,26 @@ def test_threads_share_a_detector(detector):
         assert list(pool.map(detector.detect, texts)) == list(detector.detect_many(texts))
 
 
+def mappings_of(name):
+    lines = Path("/proc/self/maps").read_text().splitlines()
+    return {line.split()[1][:3] for line in lines if line.endswith(name)}
+
+
 def test_the_model_is_mapped_from_its_file(detector):
     """Read-only pages of a file are the kernel's one copy, in however many processes."""
-    lines = Path("/proc/self/maps").read_text().splitlines()
-    assert {line.split()[1][:3] for line in lines if line.endswith("en-fast.hld")} == {"r--"}
+    assert mappings_of("en-fast.hld") == {"r--"}
+
+
+def test_a_model_of_ones_own_is_mapped_only_if_it_cannot_be_written_into(detector, tmp_path):
+    path = Path(shutil.copy(ROOT / "models" / "en-fast.hld", tmp_path / "own.hld"))
+    path.chmod(0o444)
+    shared = hld.Detector(path)
+    assert mappings_of("own.hld") == {"r--"}
+    del shared
+    path.chmod(0o644)
+    copied = hld.Detector(path)
+    path.write_bytes(b"")
+    assert copied.detect(ESSAY) == detector.detect(ESSAY)
 
 
 @pytest.mark.parametrize(("settings", "more_threads"), [({}, 0), ({"threads": 3}, 2)])
