@@ -1,4 +1,4 @@
-"""The Python package beside the command, the C call and fastText's binding; and its memory."""
+"""The Python package beside the command and fastText's binding; and its memory."""
 
 import resource
 import statistics
@@ -18,7 +18,6 @@ from harness import HLD, WORK, fasttext_model, for_fasttext, print_table
 
 RUNS = 7
 BATCH = 1000
-CALLS = 5000
 
 
 def processor_seconds(work: Callable[[], object]) -> float:
@@ -62,28 +61,6 @@ def compare_batches(texts: list[str]) -> None:
     )
 
 
-def compare_one_call() -> None:
-    text, detector = (corpus.ROOT / "examples" / "essay.txt").read_text(), hld.Detector()
-    program, library = WORK / "one_call", HLD.resolve().parent / "lib"
-    source, headers = corpus.ROOT / "bench" / "one_call.c", corpus.ROOT / "include"
-    linking = [f"-L{library}", f"-Wl,-rpath,{library}", "-lhld"]
-    subprocess.run(["cc", "-O2", f"-I{headers}", source, "-o", program, *linking], check=True)
-
-    def from_python() -> None:
-        for _ in range(CALLS):
-            detector.detect(text)
-
-    runs = [
-        (
-            float(subprocess.check_output([program, text, str(CALLS)])),
-            processor_seconds(from_python) / CALLS,
-        )
-        for _ in range(RUNS)
-    ]
-    c, python = (1e6 * statistics.median(times) for times in zip(*runs, strict=True))
-    print(f"\nOne call: hld_score {c:.1f} us, detect {python:.1f} us, {python - c:.1f} us more")
-
-
 def resident_megabytes(texts: list[str], marks: list[int]) -> list[float]:
     """After each count of documents. Every one is a new string, as from a reader."""
     detector, sizes = hld.Detector(), []
@@ -100,7 +77,6 @@ def main() -> None:
     WORK.mkdir(parents=True, exist_ok=True)
     texts = [row["text"] for row in corpus.rows("detectrl/test")]
     compare_batches(texts)
-    compare_one_call()
     marks = [10_000, 100_000, 1_000_000]
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
         sizes = fresh.submit(resident_megabytes, texts[::5], marks).result()

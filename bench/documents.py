@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import time
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 import corpus
@@ -36,12 +37,24 @@ def choose_essays() -> list[str]:
     return [text for pair in zip(*classes, strict=True) for text in pair]
 
 
+def joined_to(words: int, texts: Sequence[str]) -> str:
+    """The first texts that come to that many words."""
+    chapters = []
+    for text in cycle(texts):
+        chapters.append(text)
+        if (words := words - len(text.split())) <= 0:
+            break
+    return "\n\n".join(chapters)
+
+
 def save(texts: Sequence[str], name: str, ending: str) -> Path:
     """A folder of the texts as LibreOffice saves them."""
     plain, saved = FOLDER / name / "txt", FOLDER / name / ending
     paths = [plain / f"{number:03}.txt" for number in range(len(texts))]
     for path, text in zip(paths, texts, strict=True):
         corpus.write_lines(path, [text])
+    if ending == "txt":
+        return plain
     profile = f"-env:UserInstallation={(FOLDER / 'profile').resolve().as_uri()}"
     options = ["--infilter=Text (encoded):UTF8", "--convert-to", FILTERS[ending], "--outdir"]
     for first in range(0, len(paths), 100):  # LibreOffice drops arguments after about 250.
@@ -86,10 +99,7 @@ def main() -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     essays = choose_essays()
     compare_formats(essays[:N_COMPARED])
-    chapters: list[str] = []
-    while sum(len(text.split()) for text in chapters) < THESIS_WORDS:
-        chapters.append(essays[len(chapters) % N_ESSAYS])
-    thesis = ["\n\n".join(chapters)]
+    thesis = [joined_to(THESIS_WORDS, essays)]
     print_table(
         "To a finished report",
         ["Input", "Words", "Seconds"],

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import corpus
@@ -36,28 +37,37 @@ def is_flagged(result: Row) -> bool:
     return result["verdict"] in {"machine", "mixed"}
 
 
-def training_file() -> Path:
-    """The rows that the shipped model was fitted on, which `make bench` has the recipe write."""
-    return Path(os.environ.get("HLD_TRAINING", corpus.ROOT / "build" / "recipe" / "train.jsonl"))
+def training_file(language: str = "en") -> Path:
+    """The rows that a shipped model was fitted on, which `make bench` has its recipe write."""
+    english = Path(os.environ.get("HLD_TRAINING", corpus.ROOT / "build" / "recipe" / "train.jsonl"))
+    return english if language == "en" else english.with_stem(language)
 
 
-def training_rows() -> list[Row]:
-    with training_file().open(encoding="utf-8") as lines:
+def rows_in(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
 
 
+def training_rows() -> list[Row]:
+    return rows_in(training_file())
+
+
 def for_fasttext(text: str) -> str:
-    """Lower case, with punctuation set apart: the preparation that fastText's tutorial advises."""
-    return " ".join(re.findall(r"\w+|[^\w\s]", text.lower()))
+    """Lower case, with punctuation and each ideograph set apart, as fastText's tutorial advises."""
+    return " ".join(re.findall(r"[^\W\u4e00-\u9fff]+|\S", text.lower()))
 
 
-def fasttext_model() -> Path:
+def prepared_for_fasttext(rows: Iterable[Row]) -> Iterable[str]:
+    return (f"__label__{row['label']} {for_fasttext(row['text'])}" for row in rows)
+
+
+def fasttext_model(language: str = "en") -> Path:
     """fastText with word bigrams, trained on the same rows as the shipped model."""
-    model = WORK / "fasttext.bin"
-    if not model.exists() or model.stat().st_mtime < training_file().stat().st_mtime:
-        lines = (f"__label__{row['label']} {for_fasttext(row['text'])}" for row in training_rows())
-        corpus.write_lines(WORK / "fasttext-train.txt", lines)
-        files = ["-input", str(WORK / "fasttext-train.txt"), "-output", str(WORK / "fasttext")]
+    model, source = WORK / f"fasttext-{language}.bin", training_file(language)
+    if not model.exists() or model.stat().st_mtime < source.stat().st_mtime:
+        lines = WORK / "fasttext-train.txt"
+        corpus.write_lines(lines, prepared_for_fasttext(rows_in(source)))
+        files = ["-input", str(lines), "-output", str(model.with_suffix(""))]
         settings = ["-wordNgrams", "2", "-epoch", "10", "-lr", "0.5", "-thread", "2"]
         subprocess.run(["fasttext", "supervised", *files, *settings, "-verbose", "0"], check=True)
     return model
@@ -66,7 +76,7 @@ def fasttext_model() -> Path:
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """In Markdown, as the docs hold it."""
     print(f"\n{title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
+    for row in chain([header, ["---"] * len(header)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
 
 

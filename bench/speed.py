@@ -45,6 +45,19 @@ def compare(name: str, folder: str) -> list[str]:
     return [name, f"{words:.0f}", *rates, f"{peer / one:.2f}x", f"{one / two:.2f}x"]
 
 
+def compare_kernels() -> None:
+    """On the rows that `compare` left. The sets that this processor lacks are refused."""
+    runs = {
+        name: ["env", f"HLD_KERNELS={name}", *detect_command(1, WORK / "speed.jsonl")]
+        for name in ("avx512", "avx2", "plain")
+        if subprocess.run(["env", f"HLD_KERNELS={name}", HLD, "info"], capture_output=True).stdout
+    }
+    times = [list(map(seconds, runs.values())) for _ in range(3)]
+    medians = [statistics.median(each) for each in zip(*times, strict=True)]
+    ratios = [f"{taken / medians[0]:.2f}" for taken in medians]
+    print_table("Time with each set of kernels", list(runs), [ratios])
+
+
 def peak_megabytes(n_rows: int) -> float:
     """Of two threads, over rows that come through a pipe."""
     lines = [json.dumps(row).encode() + b"\n" for row in corpus.rows("unseen")]
@@ -67,6 +80,7 @@ def main() -> None:
         [*header, "1 thread / fastText", "2 threads / 1"],
         [compare(name, folder) for name, folder in TEXT_SETS.items()],
     )
+    compare_kernels()
     short = [seconds([HLD, "detect", corpus.ROOT / "examples" / "essay.txt"]) for _ in range(50)]
     print(f"\nOne short file: median {1000 * statistics.median(short):.1f} ms")
     for n_rows in (10_000, 1_000_000):
