@@ -2,13 +2,15 @@
 
 import json
 import shutil
+import struct
 import subprocess
 from pathlib import Path
 
 import pytest
 
+import tiny_lm
 from serving import serving
-from support import ESSAY, HLD, as_lines, score_texts
+from support import ESSAY, HLD, as_lines, made_up_rows, run, score_texts
 
 
 def other_model(model):
@@ -28,6 +30,28 @@ def test_a_server_keeps_the_model_that_it_opened(small_model, how):
         if how == "renamed over":
             model.unlink()
         model.write_bytes(b"" if how == "emptied" else other_model(small_model))
+        assert served(server) == before
+
+
+def write_lm(seed):
+    """Aligned as published files are, so that its numbers can be used where they are mapped."""
+    weights = tiny_lm.write("lm", seed) / "model.safetensors"
+    data = weights.read_bytes()
+    end = 8 + struct.unpack_from("<Q", data)[0]
+    header = data[8:end] + b" " * (-end % 8)
+    weights.write_bytes(struct.pack("<Q", len(header)) + header + data[end:])
+    return weights
+
+
+def test_a_server_keeps_the_pretrained_part_that_it_opened():
+    weights = write_lm(seed=0)
+    arguments = ["--method=entropy", "--lm=lm", "--output=m.hld", "-"]
+    run("train", *arguments, stdin=as_lines(made_up_rows(60)))
+    with serving("--model=m.hld") as server:
+        before = served(server)
+        write_lm(seed=1)
+        assert served(server) == before
+        weights.write_bytes(b"")
         assert served(server) == before
 
 
