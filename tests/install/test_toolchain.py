@@ -1,4 +1,4 @@
-"""scripts/need-toolchain and need-packages, on a path that holds only stand-ins and plain tools."""
+"""The scripts that set up a build, on a path that holds only stand-ins and plain tools."""
 
 import shutil
 import subprocess
@@ -8,7 +8,7 @@ import pytest
 
 from support import ROOT
 
-PLAIN_TOOLS = "awk dirname env grep head ln mkdir realpath rm sort tr"
+PLAIN_TOOLS = "awk dirname env grep head ln ls mkdir realpath rm sort tr"
 
 
 @pytest.fixture(autouse=True)
@@ -71,3 +71,9 @@ config-files amd64 removed'""",
     assert call("need-packages", *there) == ""
     output = call("need-packages", *there, "foreign", "removed", "new")
     assert output.endswith("--no-remove foreign removed new\n")
+
+
+def test_a_folder_of_other_files_is_not_made_into_a_root():
+    Path("work/hld").mkdir(parents=True)
+    assert "name another" in call("in-root", "work", "true", status=1)
+    assert list(Path("work").rglob("*")) == [Path("work/hld")]
