@@ -16,6 +16,7 @@ BENCH_PACKAGES = fasttext icu-devtools python3-icu libreoffice-writer python3-fa
 
 SANITIZERS ?= address,undefined
 JOBS ?= $(shell nproc)
+ROOT =
 PREFIX ?= /usr/local
 PYTHON ?= /usr/bin/python3
 export PYTHON
@@ -38,8 +39,9 @@ cmake_build = cmake -S . -B $(1) $(2) --log-level=WARNING -DCMAKE_RULE_MESSAGES=
               -DCMAKE_TARGET_MESSAGES=OFF && \
               cmake --build $(1) --parallel $(JOBS) -- --no-print-directory --quiet
 
-.PHONY: all demo install test test-all test-clean-root test-arm cross-test sanitize fuzz lint format \
-        bench reproduce reproduce-mhfd model deep-model chinese-model toolchain teachers engines peers clean
+.PHONY: all demo install test test-all test-threads test-clean-root test-arm cross-test sanitize fuzz \
+        lint format bench reproduce reproduce-mhfd model deep-model chinese-model toolchain \
+        teachers engines peers clean
 .NOTPARALLEL:
 
 all: toolchain
@@ -71,12 +73,21 @@ sanitize: toolchain
 	HLD=build/sanitize/hld $(PYTHON) $(PYTEST) $(IN_PARALLEL) tests/cli \
 	    tests/server/test_api.py tests/server/test_guards.py
 
+# The tests that use several threads, under ThreadSanitizer. A report fails its test.
+test-threads: toolchain
+	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@$(call cmake_build,build/tsan,-DHLD_TESTS=ON -DHLD_SANITIZE=thread -DCMAKE_BUILD_TYPE=RelWithDebInfo)
+	ctest --test-dir build/tsan --output-on-failure --parallel $(JOBS) \
+	    -R 'test_(base|api|batch|boosting|disk_cache|gradients)$$'
+	HLD=build/tsan/hld $(PYTHON) $(PYTEST) $(IN_PARALLEL) tests/cli --ignore tests/cli/test_properties.py \
+	    tests/server/test_api.py tests/server/test_guards.py -k 'threads or at_once or sigterm or watched'
+
 # Each libFuzzer target for five minutes. `make fuzz FUZZ="-t 60 model"` runs one for a minute.
 fuzz: all
 	@JOBS=$(JOBS) scripts/fuzz $(FUZZ)
 
 # Also the tests against real outside programs, which install several gigabytes.
-test-all: test teachers engines
+test-all: test test-threads teachers engines
 	$(NEED) $(REFERENCE_PACKAGES)
 	@scripts/need-venv build/clients tests/clients/requirements.txt
 	build/clients/bin/python $(PYTEST) tests/clients
@@ -92,14 +103,16 @@ test-clean-root:
 test-arm:
 	scripts/in-root "$(or $(ROOT),/var/cache/hld-arm-root)" make JOBS=$(JOBS) cross-test
 
-# For test-arm's root alone, since Debian's oneDNN and XGBoost install for one architecture at a time.
+# For test-arm's root alone. Debian's oneDNN and XGBoost install for one architecture at a time, so
+# the build for x86-64, which only scores with `fast`, does without them.
 ARM_LIBRARIES = $(filter %-dev,$(BUILD_PACKAGES)) libcmocka-dev pkgconf
 cross-test: toolchain
 	dpkg --add-architecture arm64
 	$(NEED) $(filter-out libdnnl-dev libxgboost-dev libmsgpack-dev,$(BUILD_PACKAGES)) libsimde-dev \
 	    $(addsuffix :arm64,$(ARM_LIBRARIES) libgomp1) gcc-16-aarch64-linux-gnu qemu-user
 	@$(call cmake_build,build/x86,)
-	@$(call cmake_build,build/arm,--toolchain cmake/arm64.cmake -DHLD_TESTS=ON)
+	@CMAKE_TOOLCHAIN_FILE=$(CURDIR)/cmake/arm64.cmake $(call cmake_build,build/arm,-DHLD_TESTS=ON)
+	@test -f build/arm/lib/libhld-pretrained.so
 	scripts/same-scores build/x86/hld "qemu-aarch64 build/arm/hld"
 	ctest --test-dir build/arm --output-on-failure --parallel $(JOBS)
 
@@ -122,10 +135,10 @@ format:
 	build/linters/bin/ruff format
 
 # The figures in the docs. `make bench BENCH=speed` runs one script of bench/.
-BENCH ?= speed detectrl ablation unseen robustness passages documents server binding
+BENCH ?= speed detectrl ablation unseen robustness passages documents server binding growth
 bench: toolchain $(RECIPE)/train.jsonl $(if $(filter features,$(BENCH)),peers) \
        $(if $(filter features syntax deep_speed hld_% mhfd_%,$(BENCH)),teachers) \
-       $(if $(filter chinese,$(BENCH)),$(RECIPE)/zh.jsonl) \
+       $(if $(filter chinese features,$(BENCH)),$(RECIPE)/zh.jsonl) \
        $(if $(filter engines,$(BENCH)),engines)
 	$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES) $(BENCH_PACKAGES)
 	@$(call cmake_build,build,-DHLD_TESTS=ON -DHLD_PYTHON=ON)
