@@ -82,9 +82,12 @@ typedef struct hld_model hld_model; /* Read-only once open; share it freely. */
 
 /* Opens a shipped model by name ("en-fast", "zh-fast" or "en-deep") or a model file by path.
  * Several, with commas between, each take the texts in their own language; NULL means
- * HLD_DEFAULT_MODELS. The file is read whole, so it may be replaced at any time. A model
- * with pretrained parts reads the options "syntax", "encoder", "lm", "observer" and "cache-size",
- * and a deep one "cascade". It never uses the network. */
+ * HLD_DEFAULT_MODELS. A model with pretrained parts reads the options "syntax", "encoder", "lm",
+ * "observer" and "cache-size", and a deep one "cascade". It never uses the network.
+ *
+ * The file is read whole, so it may be replaced at any time. With the switch "share-model", a
+ * shipped model or a file without write permission is mapped instead, so that processes share one
+ * copy: replace such a file by renaming, never by writing into it. */
 HLD_API hld_status hld_model_open(const char *name, const hld_options *options, hld_model **out,
                                   hld_error *err);
 HLD_API void hld_model_close(hld_model *model);
