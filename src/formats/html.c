@@ -227,6 +227,7 @@ hld_status read_html(prose *out, slice bytes, hld_error *err)
     if (status == HLD_OK && !(p.weights = calloc(tree.nodes.n, sizeof *p.weights)))
         status = fail_memory(err);
     if (status == HLD_OK) {
+        buffer_room(&out->text, tree.text.n + tree.nodes.n);
         weigh_nodes(&p);
         read_article(&p, find_article(&p));
     }

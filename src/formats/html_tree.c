@@ -152,7 +152,7 @@ static hld_status build(html_tree *tree, buffer *page, html_arena *arena, hld_er
         return fail_memory(err);
     end_lines_in_feeds(page);
     html_outline_make(&tree->outline, buffer_slice(page));
-    if (tree->outline.markup.failed || !buffer_room(&tree->text, 0))
+    if (tree->outline.markup.failed || !buffer_room(&tree->text, page->n))
         return fail_memory(err);
     const GumboNode *root = parse(arena, buffer_slice(&tree->outline.markup));
     if (!root || !copy_nodes(tree, root))

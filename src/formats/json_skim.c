@@ -20,21 +20,6 @@ static const char *skip_space(const char *at)
     return at;
 }
 
-/* The code unit of "\u00e9", or -1. */
-static int32_t escaped_unit(const char *at)
-{
-    if (at[0] != '\\' || at[1] != 'u')
-        return -1;
-    int32_t unit = 0;
-    for (size_t i = 2; i < JSON_ESCAPE_SIZE; i++) {
-        char letter = to_lower(at[i]);
-        if (!is_digit(at[i]) && (letter < 'a' || letter > 'f'))
-            return -1;
-        unit = 16 * unit + (is_digit(at[i]) ? at[i] - '0' : letter - 'a' + 10);
-    }
-    return unit;
-}
-
 static const char *read_escape(buffer *out, const char *at)
 {
     static const char short_forms[128] = {['"'] = '"',  ['\\'] = '\\', ['/'] = '/',  ['b'] = '\b',
@@ -43,9 +28,9 @@ static const char *read_escape(buffer *out, const char *at)
         out->at[out->n++] = short_forms[(size_t)at[1]];
         return at + 2;
     }
-    int32_t unit = escaped_unit(at);
+    int32_t unit = json_escaped_unit(at);
     if (is_high_surrogate(unit)) {
-        int32_t low = escaped_unit(at += JSON_ESCAPE_SIZE);
+        int32_t low = json_escaped_unit(at += JSON_ESCAPE_SIZE);
         unit = is_low_surrogate(low) ? join_surrogates(unit, low) : -1;
     }
     if (unit < 0 || is_low_surrogate(unit))

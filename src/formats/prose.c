@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "formats/prose_markdown.h"
 #include "text/ascii.h"
 #include "text/markup.h"
 #include "text/words.h"
@@ -17,8 +18,6 @@
 #define FEWEST_PROSE_WORDS 40
 
 #define MOST_SYMBOLS_IN_PROSE 0.02
-#define STRETCH 32 /* Bytes. */
-#define DEEPEST_HEADING 5u
 #define MAX_BLOCKS ((size_t)2 << 20)
 
 void prose_add(prose *p, slice text, bool monospace)
@@ -114,11 +113,6 @@ void prose_leave(prose *p)
     p->depth -= p->depth > 0;
 }
 
-static slice text_of(const prose *p, const prose_block *block)
-{
-    return (slice){p->text.at + block->start, block->n};
-}
-
 /* Turns the rows that hold running prose into paragraphs. */
 static void unpack_layout_tables(prose *p)
 {
@@ -129,7 +123,7 @@ static void unpack_layout_tables(prose *p)
         for (end = first; end < p->blocks.n && blocks[end].style.row == row; end++) {
             if (end > first && blocks[end].style.cell != blocks[end - 1].style.cell)
                 cell_words = 0;
-            cell_words += row ? count_words_of_any_script(text_of(p, &blocks[end])) : 0;
+            cell_words += row ? count_words_of_any_script(prose_text(p, &blocks[end])) : 0;
             most = MAX(most, cell_words);
         }
         for (size_t i = first; most >= FEWEST_PROSE_WORDS && i < end; i++)
@@ -165,7 +159,7 @@ static bool is_body(const prose_block *block)
 
 static bool is_item(const prose *p, const prose_block *block)
 {
-    slice text = slice_trim(text_of(p, block));
+    slice text = slice_trim(prose_text(p, block));
     return block->style.kind == BLOCK_ITEM || skip_list_mark(text, 0, true) > 0 ||
            strncmp(text.at, "\u2022", 3) == 0;
 }
@@ -173,7 +167,7 @@ static bool is_item(const prose *p, const prose_block *block)
 /* What is set in beneath a question, an item or a heading is the author's answer to it. */
 static bool calls_for_answer(const prose *p, const prose_block *block)
 {
-    slice text = slice_trim(text_of(p, block));
+    slice text = slice_trim(prose_text(p, block));
     char last = text.at[text.n - 1];
     return block->style.kind == BLOCK_HEADING || last == '?' || (last != ':' && is_item(p, block));
 }
@@ -198,135 +192,8 @@ static void recognise_quotations(prose *p)
         if (!is_body(block) || is_item(p, block) ||
             block->style.indent < (double)median * INDENT_STEP + QUOTATION_INDENT)
             is_answer = calls_for_answer(p, block);
-        else if (!is_answer && has_words(text_of(p, block), FEWEST_QUOTATION_WORDS))
+        else if (!is_answer && has_words(prose_text(p, block), FEWEST_QUOTATION_WORDS))
             block->style.kind = BLOCK_QUOTATION;
-    }
-}
-
-/* Whether the byte is white space other than a lone space. It looks at the next one too. */
-static bool is_gap(const char *at)
-{
-    bool follows = is_blank(at[1]);
-    return is_blank(at[0]) && (at[0] != ' ' || follows);
-}
-
-/* Tests a stretch at a time without branches, which compilers turn into vector code. */
-static size_t find_gap(slice text, size_t position)
-{
-    for (; position + STRETCH <= text.n; position += STRETCH) {
-        unsigned char n_gaps = 0;
-        for (size_t i = 0; i < STRETCH; i++)
-            n_gaps += is_gap(text.at + position + i);
-        if (n_gaps > 0)
-            break;
-    }
-    while (position < text.n && !is_gap(text.at + position))
-        position++;
-    return position;
-}
-
-/* With each run of white space as one space, or as the tab or line break that it holds. */
-static void write_words(buffer *out, slice text, const char *line_break, const char *tab)
-{
-    text = slice_trim(text);
-    for (size_t start = 0, end = 0; start < text.n; start = end) {
-        end = find_gap(text, start);
-        buffer_add(out, text.at + start, end - start);
-        const char *gap = "";
-        for (; end < text.n && is_blank(text.at[end]); end++)
-            if (gap != line_break)
-                gap = text.at[end] == '\n'   ? line_break
-                      : text.at[end] == '\t' ? tab
-                      : *gap                 ? gap
-                                             : " ";
-        buffer_puts(out, gap);
-    }
-}
-
-/* Each of these writes the blocks that belong with `first`, and returns the next. */
-static const prose_block *write_row(buffer *out, const prose *p, const prose_block *first)
-{
-    const prose_block *block = first, *end = p->blocks.at + p->blocks.n;
-    for (; block < end && (block->style.row == first->style.row || block->style.note); block++) {
-        if (block->style.note)
-            continue;
-        buffer_puts(out, block == first || block->style.cell != block[-1].style.cell ? "| " : "");
-        write_words(out, text_of(p, block), " ", " ");
-        buffer_putc(out, ' ');
-    }
-    buffer_putc(out, '|');
-    return block;
-}
-
-static const prose_block *write_code(buffer *out, const prose *p, const prose_block *first)
-{
-    const prose_block *block = first, *end = p->blocks.at + p->blocks.n;
-    while (block < end && block->style.kind == BLOCK_PREFORMATTED && !block->style.row &&
-           !block->style.note)
-        block++;
-    slice code = {p->text.at + first->start, block[-1].start + block[-1].n - first->start};
-    while (is_blank(code.at[code.n - 1]))
-        code.n--;
-    size_t n_marks = 3; /* More than any run within the code. */
-    for (size_t i = 0, run = 0; i < code.n; i++) {
-        run = code.at[i] == '`' ? run + 1 : 0;
-        n_marks = MAX(n_marks, run + 1);
-    }
-    for (size_t i = 0; i < n_marks; i++)
-        buffer_putc(out, '`');
-    buffer_printf(out, "\n%.*s\n", (int)code.n, code.at);
-    for (size_t i = 0; i < n_marks; i++)
-        buffer_putc(out, '`');
-    return block;
-}
-
-static const prose_block *write_paragraph(buffer *out, const prose *p, const prose_block *block)
-{
-    block_kind kind = block->style.kind;
-    if (kind == BLOCK_HEADING)
-        buffer_printf(out, "%.*s ", (int)MIN(block->style.level, DEEPEST_HEADING) + 1, "######");
-    if (kind == BLOCK_QUOTATION)
-        buffer_puts(out, "> ");
-    write_words(out, text_of(p, block), kind == BLOCK_QUOTATION ? "\n> " : "\n", "\t");
-    return block + 1;
-}
-
-static void write_body(buffer *out, const prose *p)
-{
-    const block_style *before = nullptr;
-    for (size_t i = 0; i < p->blocks.n;) {
-        const prose_block *block = &p->blocks.at[i];
-        const block_style *style = &block->style;
-        if (style->note) {
-            i++;
-            continue;
-        }
-        if (before) {
-            bool close = before->row ? style->row != 0
-                                     : !style->row && before->kind == BLOCK_ITEM &&
-                                           style->kind == BLOCK_ITEM;
-            buffer_puts(out, close ? "\n" : "\n\n");
-        }
-        block = style->row                          ? write_row(out, p, block)
-                : style->kind == BLOCK_PREFORMATTED ? write_code(out, p, block)
-                                                    : write_paragraph(out, p, block);
-        i = (size_t)(block - p->blocks.at);
-        before = style;
-    }
-}
-
-static void write_notes(buffer *out, const prose *p)
-{
-    size_t n_notes = 0;
-    for (size_t i = 0, before = 0; i < p->blocks.n; i++) {
-        const prose_block *block = &p->blocks.at[i];
-        if (!block->style.note)
-            continue;
-        if (block->style.note != before)
-            buffer_printf(out, "\n\n[^%zu]:", ++n_notes);
-        buffer_putc(out, ' ');
-        write_words(out, text_of(p, block), " ", " ");
-        before = block->style.note;
     }
 }
 
@@ -346,10 +213,7 @@ hld_status prose_write(buffer *out, prose *p, hld_error *err)
     unpack_layout_tables(p);
     recognise_typescript(p);
     recognise_quotations(p);
-    write_body(out, p);
-    write_notes(out, p);
-    if (p->blocks.n > 0)
-        buffer_putc(out, '\n');
+    write_markdown(out, p);
     return out->failed ? fail_memory(err) : HLD_OK;
 }
 

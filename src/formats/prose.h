@@ -1,6 +1,5 @@
-/* Gathers a document's paragraphs and writes them as plain text, with Markdown's marks on whatever
- * is not running prose. Every reader of documents ends here, so that all formats are judged alike.
- */
+/* Gathers a document's paragraphs, and tells running prose from quotations, code and tables. Every
+ * reader of documents ends here, so that all formats are judged alike. */
 #ifndef HLD_FORMATS_PROSE_H
 #define HLD_FORMATS_PROSE_H
 
@@ -57,6 +56,11 @@ static inline open_block *prose_open_block(prose *p)
 static inline block_style *prose_style(prose *p)
 {
     return &prose_open_block(p)->style;
+}
+
+static inline slice prose_text(const prose *p, const prose_block *block)
+{
+    return (slice){p->text.at + block->start, block->n};
 }
 
 /* For a new row, cell or note. */

@@ -7,12 +7,12 @@
 
 #include "base/error.h"
 #include "base/json_values.h"
+#include "formats/missing_field.h"
 #include "formats/surrogates.h"
 #include "text/normalise.h"
 
 #define MAX_JSON_DEPTH 64
 #define MAX_JSON_VALUES 1000000
-#define MAX_LISTED_BYTES 200
 
 struct row_fields {
     slice source;
@@ -243,13 +243,9 @@ static hld_status fail_no_text(json_object *tree, const char *name, hld_error *e
             return fail(err, HLD_ERR_INPUT,
                         "the rows are inside \"%.60s\"; put that array at the top level", key);
         }
-        if (names.n < MAX_LISTED_BYTES)
-            buffer_printf(&names, "%s\"%.60s\"", names.n ? ", " : "", key);
+        list_field(&names, key);
     }
-    set_error(err, HLD_ERR_INPUT, "no field \"%s\" (the row has %s); name one with --text-field",
-              name, names.n ? buffer_string(&names) : "none");
-    buffer_free(&names);
-    return HLD_ERR_INPUT;
+    return fail_missing_field(name, &names, false, err);
 }
 
 /* Only a text with U+FFFD costs a look at the escapes. */

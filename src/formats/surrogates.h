@@ -24,23 +24,40 @@ static inline int32_t join_surrogates(int32_t high, int32_t low)
     return 0x10000 + ((high - 0xD800) << 10) + (low - 0xDC00);
 }
 
-/* 1 for the escape of a high surrogate, 2 for a low one. */
-static inline int surrogate_half(const char *escape, const char *end)
+/* The code unit that four hexadecimal digits spell, or -1. It stops at the first other byte. */
+static inline int32_t hexadecimal_unit(const char *digits)
 {
-    if ((size_t)(end - escape) < JSON_ESCAPE_SIZE || escape[0] != '\\' || escape[1] != 'u' ||
-        (escape[2] != 'd' && escape[2] != 'D') || !escape[3])
-        return 0;
-    return strchr("89abAB", escape[3]) ? 1 : strchr("cdefCDEF", escape[3]) ? 2 : 0;
+    int32_t unit = 0;
+    for (size_t i = 0; i < 4; i++) {
+        char c = digits[i], letter = (char)(c | 0x20);
+        bool is_decimal = c >= '0' && c <= '9';
+        if (!is_decimal && (letter < 'a' || letter > 'f'))
+            return -1;
+        unit = 16 * unit + (is_decimal ? c - '0' : letter - 'a' + 10);
+    }
+    return unit;
 }
 
-/* The offset of the first such escape; `n` if there is none. */
+/* The code unit of "\u00e9", or -1. */
+static inline int32_t json_escaped_unit(const char *at)
+{
+    return at[0] == '\\' && at[1] == 'u' ? hexadecimal_unit(at + 2) : -1;
+}
+
+static inline int32_t json_escaped_unit_before(const char *at, const char *end)
+{
+    return (size_t)(end - at) < JSON_ESCAPE_SIZE ? -1 : json_escaped_unit(at);
+}
+
+/* The offset of the first escape of half a pair; `n` if there is none. */
 static inline size_t find_lone_surrogate(const char *json, size_t n)
 {
     const char *end = json + n;
     for (const char *at = json; (at = memchr(at, '\\', (size_t)(end - at))) && end - at > 1;) {
-        int half = surrogate_half(at, end);
-        bool is_pair = half == 1 && surrogate_half(at + JSON_ESCAPE_SIZE, end) == 2;
-        if (half && !is_pair)
+        int32_t unit = json_escaped_unit_before(at, end);
+        bool is_pair = is_high_surrogate(unit) &&
+                       is_low_surrogate(json_escaped_unit_before(at + JSON_ESCAPE_SIZE, end));
+        if (!is_pair && (is_high_surrogate(unit) || is_low_surrogate(unit)))
             return (size_t)(at - json);
         at += is_pair ? 2 * JSON_ESCAPE_SIZE : 2;
     }

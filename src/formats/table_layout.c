@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/options.h"
 #include "base/string_set.h"
+#include "formats/missing_field.h"
 #include "text/ascii.h"
 #include "text/normalise.h"
 #include "text/words.h"
@@ -14,7 +15,6 @@
 #define MOST_COLUMNS 1024 /* That are searched for prose. */
 #define FEWEST_PROSE_WORDS 8
 #define ESSAY_WORDS 50
-#define MAX_LISTED_BYTES 200
 
 static void split(csv_rows *rows, const table_layout *layout, slice sample, bool whole)
 {
@@ -232,13 +232,10 @@ static void name_columns(table_layout *layout, const csv_rows *rows, const csv_r
 static hld_status fail_no_column(table_layout *layout, const char *name, hld_error *err)
 {
     buffer list = {};
-    for (slice rest = buffer_slice(&layout->names); rest.n > 0 && list.n < MAX_LISTED_BYTES;)
-        buffer_printf(&list, "%s\"%.60s\"", list.n ? ", " : "", slice_take(&rest, '\0').at);
-    set_error(err, HLD_ERR_INPUT, "no column \"%s\" (the table has %s); name one with --text-field",
-              name, list.n ? buffer_string(&list) : "none");
-    buffer_free(&list);
+    for (slice rest = buffer_slice(&layout->names); rest.n > 0;)
+        list_field(&list, slice_take(&rest, '\0').at);
     layout->lacks_texts = true;
-    return HLD_ERR_INPUT;
+    return fail_missing_field(name, &list, true, err);
 }
 
 static hld_status fail_rivals(const table_layout *layout, const size_t columns[2], hld_error *err)

@@ -99,14 +99,11 @@ static bool on_start(void *context, const char *name, const char **attributes)
     return !book->fault.code && !xml_is(name, "rPh") && !xml_is(name, "extLst");
 }
 
-/* The code unit that Excel writes as "_x000D_", or 0. */
+/* The code unit that Excel writes as "_x000D_", or -1. */
 static int32_t escaped_unit(const char *at)
 {
-    char digits[5] = {};
-    if (at[0] != '_' || at[1] != 'x' || strnlen(at, ESCAPE_SIZE) < ESCAPE_SIZE || at[6] != '_')
-        return 0;
-    memcpy(digits, at + 2, 4);
-    return strspn(digits, "0123456789ABCDEFabcdef") == 4 ? (int32_t)strtol(digits, nullptr, 16) : 0;
+    int32_t unit = at[0] == '_' && at[1] == 'x' ? hexadecimal_unit(at + 2) : -1;
+    return unit >= 0 && at[6] == '_' ? unit : -1;
 }
 
 /* The character at `*text`, which it moves past. What spells no character is taken as it is. */
@@ -118,7 +115,7 @@ static int32_t take_character(const char **text)
         *text += 2 * ESCAPE_SIZE;
         return join_surrogates(unit, low);
     }
-    if (unit == 0 || is_high_surrogate(unit) || is_low_surrogate(unit))
+    if (unit <= 0 || is_high_surrogate(unit) || is_low_surrogate(unit))
         return *(*text)++;
     *text += ESCAPE_SIZE;
     return unit;

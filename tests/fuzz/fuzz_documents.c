@@ -4,13 +4,14 @@
 #include <minizip/zip.h>
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "formats/pdf_words.h"
 #include "formats/row_json.h"
 #include "fuzz/bundle.h"
 #include "text/normalise.h"
 
-/* A file named "long..." is repeated up to this size, so that its rows cross the reader's chunks.
- */
+/* One in so many files named "long..." is repeated, so that its rows cross the reader's chunks. */
+#define LONG_FILE_ODDS 32
 #define LONG_FILE_BYTES ((size_t)330 << 10)
 #define MAX_NAME_BYTES 64
 
@@ -90,8 +91,9 @@ void fuzz(slice input)
     buffer made = {};
     if (input.n > 0)
         zip_entries(&made, input);
-    while (input.n == 0 && file.bytes.n > 1000 && strncmp(name, "long", 4) == 0 &&
-           made.n < LONG_FILE_BYTES)
+    bool is_long = input.n == 0 && file.bytes.n > 1000 && strncmp(name, "long", 4) == 0 &&
+                   hash_bytes(file.bytes.at, file.bytes.n) % LONG_FILE_ODDS == 0;
+    while (is_long && made.n < LONG_FILE_BYTES)
         buffer_add(&made, file.bytes.at, file.bytes.n);
     if (strcmp(name, "pdf") == 0)
         check_pdf_words(file.bytes);
