@@ -37,21 +37,6 @@ struct hld_model {
     hld_model *next; /* For another language, with the same levels; or null. This one owns it. */
 };
 
-/* Each level's own score for a passage. Unless `evidence` is null, each level's row of it splits
- * that score among the tokens. features: [n_levels], evidence: [n_levels][stride], of which the
- * first p->n in each row are written */
-void measure_passage(double *features, double *evidence, const hld_model *model, passage *p,
-                     size_t stride);
-
-/* The log-odds, which `parts` splits among the levels. Unless `evidence` is null, the first
- * `n_tokens` in each of its rows, which summed to that level's feature, come to sum to its part. */
-double combine_levels(double *parts, double *evidence, const hld_model *model,
-                      const double *features, size_t n_tokens, size_t stride);
-
-/* Both steps. */
-double score_passage(double *parts, double *evidence, const hld_model *model, passage *p,
-                     size_t stride);
-
 /* Then a text takes a thousand times as long. */
 bool model_has_pretrained_parts(const hld_model *model);
 

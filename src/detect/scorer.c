@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/options.h"
+#include "detect/combining.h"
 #include "detect/screen.h"
 #include "detect/spans.h"
 #include "text/characters.h"

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "detect/combining.h"
 #include "detect/screen.h"
 #include "text/sentences.h"
 

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/string_set.h"
+#include "detect/combining.h"
 #include "jobs/documents.h"
 #include "jobs/labels.h"
 #include "train/excerpts.h"

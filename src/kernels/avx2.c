@@ -75,10 +75,4 @@ static void best_labels(uint32_t *labels, const int8_t *table, const uint32_t *r
     }
 }
 
-const kernel_set avx2_kernels = {.name = "avx2",
-                                 .mark_alphanumerics = mark_alphanumerics,
-                                 .hash_parts = hash_parts,
-                                 .best_labels = best_labels,
-                                 .look_up = look_up,
-                                 .share_weights = share_weights,
-                                 .spread_records = spread_records};
+const kernel_set avx2_kernels = KERNELS_NAMED("avx2");

@@ -94,4 +94,8 @@ static inline void share_weights(double *restrict shares, const feature_row *res
     }
 }
 
+/* Every set calls its functions by the same names. */
+#define KERNELS_NAMED(name)                                                                        \
+    {name, mark_alphanumerics, hash_parts, best_labels, look_up, share_weights, spread_records}
+
 #endif

@@ -59,10 +59,4 @@ static void spread_records(uint32_t *columns, size_t stride, size_t n_columns,
             columns[c * stride + i] = records[picks[i]][c];
 }
 
-const kernel_set plain_kernels = {.name = "plain",
-                                  .mark_alphanumerics = mark_alphanumerics,
-                                  .hash_parts = hash_parts,
-                                  .best_labels = best_labels,
-                                  .look_up = look_up,
-                                  .share_weights = share_weights,
-                                  .spread_records = spread_records};
+const kernel_set plain_kernels = KERNELS_NAMED("plain");

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/error.h"
+#include "detect/combining.h"
 #include "train/excerpts.h"
 
 /* For a standard deviation. A statistic that tells nothing of the labels still ranks texts. */
