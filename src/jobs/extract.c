@@ -5,6 +5,7 @@
 #include "jobs/documents.h"
 #include "report/escape.h"
 #include "text/ignored.h"
+#include "text/printable.h"
 
 /* One worker's memory. */
 typedef struct {
@@ -46,7 +47,7 @@ static hld_status cut_ignored(slice *text, extractor *e, const char *ignored, hl
 static void add_lines(buffer *out, slice text)
 {
     for (size_t start = 0, end = 0; start < text.n; start = ++end) {
-        while (end < text.n && (text.at[end] < '\t' || text.at[end] > '\r'))
+        while ((end = skip_printable(text, end, "")) < text.n && !is_ascii_space(text.at[end]))
             end++;
         add_terminal_text(out, (slice){text.at + start, end - start});
         buffer_add(out, text.at + end, end < text.n);
