@@ -140,7 +140,7 @@ def method_cases(folder: str) -> list[Case]:
     baseline = model_of("log-probability")
     return [
         training("fast", (200, 5000), 3, lambda _: light_peers.training()),
-        training("deep", (60, 200), 1, on_torch("PyTorch", "train_deep", model_of("deep"))),
+        training("deep", (100, 300), 1, on_torch("PyTorch", "train_deep", model_of("deep"))),
         training("hld", (40, 120), 1, on_torch(stack, "train_hld", model_of("hld"))),
         training("mhfd", (40, 120), 1, on_torch(stack, "train_mhfd", model_of("mhfd"))),
         training("log-probability", (40,), 1, on_torch("PyTorch", "score_baseline", baseline)),

@@ -26,6 +26,7 @@ from timers import in_process
 
 Work = Callable[[list[Row]], object]
 BATCH = 16
+FEWEST_HELD_OUT = 40
 
 
 def in_int8(model: Any) -> Any:
@@ -94,7 +95,7 @@ def train_deep(model: Path) -> Work:
     reader = Reader(model)
 
     def train(rows: list[Row]) -> object:
-        texts, held_out = [row["text"] for row in rows], len(rows) // 5
+        texts, held_out = [row["text"] for row in rows], max(len(rows) // 5, FEWEST_HELD_OUT)
         ids = reader.subwords(texts[held_out:], verbose=False).input_ids
         tune(reader.encoder, [i[k : k + ROOM] for i in ids for k in range(0, len(i), ROOM)], 2)
         return list(map(reader.log_odds, texts[:held_out]))
