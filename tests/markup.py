@@ -177,6 +177,7 @@ CASES = {
     "comments.html": (b"a<!-->b<!-- <p>x> --!>c<?x>d</ x>e < f", "abcde < f"),
     "attributes.html": (b"<p title='a>b' CLASS = nav>c<p x=\"'\">long enough", "long enough"),
     "references.html": (b"a&amp;b &eacute &#x41;&#150;&c;", "a&b \u00e9 A\u2013&c;"),
+    "huge-number.html": (b"a&#xdddddddddddd;b&#4294967361c", "a\ufffdb\ufffdc"),
     "forged-key.html": (b"a&#x10FFFD;&#63;&#63;&#63;&#63;", "a"),
     "code.html": (b"<pre>\r\n f(<b>x</b>)  <b>;</b>\r\n}</pre>", "```\n f(x)  ;\n}\n```"),
     "misnested.html": (b"<table>a<tr><td><b>b<td>c</b></table>", "a\n\n| b | c |"),

@@ -7,6 +7,7 @@
 
 #include "text/ascii.h"
 
+#define LAST_CODE_POINT 0x10FFFF
 #define SPACES " \t\n\f"
 
 /* A key is a character for private use, then the piece's number in digits that are not markup. */
@@ -57,18 +58,35 @@ static void add_piece(cutter *c, slice piece)
     markup->failed |= !array_push(&c->out->pieces, piece);
 }
 
-/* Character references stay, for Gumbo to spell out. */
+/* It stays for Gumbo to spell out, unless its number is past Unicode and would overflow there. */
+static const char *add_reference(buffer *markup, const char *reference)
+{
+    const char *at = reference + 1;
+    bool is_past_unicode = false;
+    if (*at == '#') {
+        bool is_hexadecimal = *++at == 'x' || *at == 'X';
+        at += is_hexadecimal;
+        size_t n = strspn(at, is_hexadecimal ? "0123456789abcdefABCDEF" : "0123456789");
+        is_past_unicode = n > 5 && strtoul(at, nullptr, is_hexadecimal ? 16 : 10) > LAST_CODE_POINT;
+        at += n;
+    } else {
+        while (is_alphanumeric(*at))
+            at++;
+    }
+    at += *at == ';';
+    if (is_past_unicode)
+        buffer_puts(markup, "\uFFFD");
+    else
+        buffer_add(markup, reference, (size_t)(at - reference));
+    return at;
+}
+
 static void add_text(cutter *c, const char *at, const char *end)
 {
     while (at < end) {
         const char *reference = memchr(at, '&', (size_t)(end - at));
         add_piece(c, (slice){at, (size_t)((reference ? reference : end) - at)});
-        if (!reference)
-            return;
-        for (at = reference + 1 + (reference[1] == '#'); is_alphanumeric(*at);)
-            at++;
-        at += *at == ';';
-        buffer_add(&c->out->markup, reference, (size_t)(at - reference));
+        at = reference ? add_reference(&c->out->markup, reference) : end;
     }
 }
 
