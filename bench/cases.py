@@ -16,6 +16,7 @@ from timers import Timer
 FOLDER = WORK / "features"
 INTERFACES = ["Command", "C", "Python", "HTTP"]
 LEAST_WORDS = 60
+DEEP_SUBWORDS = 12_000  # What both sides tune the deep encoder on.
 
 
 @dataclass

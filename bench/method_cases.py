@@ -9,7 +9,7 @@ import corpus
 import hld
 import light_peers
 import timers
-from cases import FOLDER, Case, batches, saved, shuffled
+from cases import DEEP_SUBWORDS, FOLDER, Case, batches, saved, shuffled
 from corpus import Row
 from timers import Options, Timer, in_process, texts_in
 
@@ -21,7 +21,7 @@ MINILM = {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
 LM = {"lm": "distilbert/distilgpt2"}
 NO_CACHE = {"cache-size": 0}
 TRAINING: dict[str, Options] = {
-    "deep": {},
+    "deep": {"subwords": DEEP_SUBWORDS},
     "hld": {"trials": 1, **SYNTAX, **NO_CACHE},
     "mhfd": {"epochs": 1, "keep-lengths": "true", **SYNTAX, **MINILM, **LM, **NO_CACHE},
     "log-probability": {**LM, **NO_CACHE},

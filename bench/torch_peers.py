@@ -18,6 +18,7 @@ import transformers as hf
 import hld_oracle
 import mhfd_oracle
 import torch_models
+from cases import DEEP_SUBWORDS
 from corpus import Row
 from deep_oracle import ROOM, Reader
 from harness import rows_in
@@ -91,13 +92,13 @@ def tune(encoder: Any, sequences: Sequence[Sequence[int]], frozen: int) -> None:
 
 
 def train_deep(model: Path) -> Work:
-    """A pass over four fifths of the texts, and the scoring of the rest."""
+    """Tuning on as many subwords as hld, and the scoring of the texts that are held out."""
     reader = Reader(model)
 
     def train(rows: list[Row]) -> object:
         texts, held_out = [row["text"] for row in rows], max(len(rows) // 5, FEWEST_HELD_OUT)
-        ids = reader.subwords(texts[held_out:], verbose=False).input_ids
-        tune(reader.encoder, [i[k : k + ROOM] for i in ids for k in range(0, len(i), ROOM)], 2)
+        ids = reader.subwords(" ".join(texts[held_out:]), verbose=False).input_ids[:DEEP_SUBWORDS]
+        tune(reader.encoder, [ids[first : first + ROOM] for first in range(0, len(ids), ROOM)], 2)
         return list(map(reader.log_odds, texts[:held_out]))
 
     return train
