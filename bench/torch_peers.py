@@ -8,6 +8,7 @@ import pickle
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,9 @@ def score_baseline(model: Path) -> Work:
 
 
 def train_hld(model: Path) -> Work:
-    annotate = hld_oracle.Annotator(settings_of(model, lists=0))
+    settings = settings_of(model, lists=0)
+    folder = str(torch_models.pulled(settings.encoder))
+    annotate = hld_oracle.Annotator(replace(settings, encoder=folder))
     saved = model.with_suffix(".pickle")
     return lambda rows: hld_oracle.fit(
         saved, annotate, rows[: len(rows) // 2], rows[len(rows) // 2 :]
