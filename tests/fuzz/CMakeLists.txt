@@ -30,7 +30,7 @@ foreach(source IN LISTS fuzz_sources)
     elseif(name STREQUAL model AND TARGET pretrained)
         add_dependencies(${target} pretrained)
         # For msgpack_room.c, which finds only what was loaded with the program.
-        target_link_libraries(${target} PRIVATE -Wl,--no-as-needed ${MSGPACK_LINK_LIBRARIES})
+        target_link_libraries(${target} PRIVATE -Wl,--no-as-needed ${MSGPACK_LIBRARY})
     endif()
     # Where the library looks for the shipped models and libhld-pretrained.
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
