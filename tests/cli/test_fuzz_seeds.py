@@ -1,5 +1,6 @@
 """Each fuzz target's seeds can still be made, and pass its checks."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,6 @@ FOLDER = ROOT / "tests" / "fuzz"
 def test_a_target_takes_its_seeds(target):
     name = target.removeprefix("fuzz_")
     subprocess.run([sys.executable, FOLDER / "write_seeds.py", name, "seeds"], check=True)
-    seeds = sorted(Path("seeds").resolve().iterdir())
+    seeds = sorted(Path("seeds").iterdir())
     assert seeds
-    subprocess.run([HLD.parent / "lib" / target, *seeds], check=True)
+    subprocess.run([os.path.relpath(HLD.parent / "lib" / target), *seeds], check=True)

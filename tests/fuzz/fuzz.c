@@ -60,8 +60,12 @@ static void remove_scratch_folder(void)
     remove_folder(scratch_folder);
 }
 
-void enter_scratch_folder(void)
+void enter_scratch_folder(char **arguments)
 {
+    for (; *arguments; arguments++) {
+        char *absolute = realpath(*arguments, nullptr);
+        *arguments = absolute ? absolute : *arguments;
+    }
     require(mkdtemp(scratch_folder) && chdir(scratch_folder) == 0);
     require(atexit(remove_scratch_folder) == 0);
 }

@@ -27,7 +27,8 @@ bool try_to_write_file(const char *path, slice bytes);
 
 void remove_folder(const char *path);
 
-/* For the two drivers. The folder is removed when the process exits. */
-void enter_scratch_folder(void);
+/* For the two drivers. It first makes absolute each argument that is a path, the program's too,
+ * beside which the library finds its models. The folder is removed when the process exits. */
+void enter_scratch_folder(char **arguments);
 
 #endif

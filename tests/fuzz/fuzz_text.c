@@ -1,14 +1,18 @@
 /* Any bytes through the shipped English and Chinese models, with evidence and without. */
 #include "fuzz/results.h"
 
+/* Some seeds hold it. Model-written. */
+#define IGNORED "Write an essay on the rain, in 500 words or more, with sources."
+
 static hld_model *models;
 static hld_scorer *plain, *explaining;
 
 static void prepare(void)
 {
-    hld_options *options = options_of((const char *[]){"explain", "true", nullptr});
+    hld_options *options = options_of((const char *[]){"ignore-text", IGNORED, nullptr});
     require(hld_model_open(nullptr, nullptr, &models, nullptr) == HLD_OK);
-    require(hld_scorer_new(models, nullptr, &plain, nullptr) == HLD_OK);
+    require(hld_scorer_new(models, options, &plain, nullptr) == HLD_OK);
+    require(hld_options_set(options, "explain", "true", nullptr) == HLD_OK);
     require(hld_scorer_new(models, options, &explaining, nullptr) == HLD_OK);
     hld_options_free(options);
 }

@@ -1,11 +1,10 @@
-/* Runs a target under libFuzzer, for HLD_FUZZ_SECONDS of processor time if that is set. Paths on
- * the command line must be absolute. */
+/* Runs a target under libFuzzer, for HLD_FUZZ_SECONDS of processor time if that is set. */
 #include <signal.h>
 #include <time.h>
 
 #include "fuzz/bundle.h"
 
-HLD_API int LLVMFuzzerInitialize(const int *, char ***);
+HLD_API int LLVMFuzzerInitialize(const int *, char ***arguments);
 HLD_API int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t n_bytes);
 HLD_API size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t n_bytes, size_t room, unsigned seed);
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t n_bytes, size_t room);
@@ -21,12 +20,12 @@ static void stop_after(time_t seconds)
             0);
 }
 
-int LLVMFuzzerInitialize(const int *, char ***)
+int LLVMFuzzerInitialize(const int *, char ***arguments)
 {
     const char *seconds = getenv("HLD_FUZZ_SECONDS");
     if (seconds)
         stop_after(strtol(seconds, nullptr, 10));
-    enter_scratch_folder();
+    enter_scratch_folder(*arguments);
     return 0;
 }
 

@@ -1,4 +1,4 @@
-/* Runs a target without libFuzzer: on no bytes, then on each file named by its absolute path. */
+/* Runs a target without libFuzzer: on no bytes, then on each file that is named. */
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -20,7 +20,7 @@ static void replay(const char *path)
 
 int main(int argc, char **argv)
 {
-    enter_scratch_folder();
+    enter_scratch_folder(argv);
     fuzz(slice_of(""));
     for (int i = 1; i < argc; i++)
         replay(argv[i]);

@@ -6,6 +6,7 @@ CHINESE = (ROOT / "examples" / "zuowen.txt").read_text(encoding="utf-8")
 
 # Model-written.
 FRAGMENTS = [
+    "Write an essay on the rain, in 500 words or more, with sources.\n",
     "# Title\n\n* **bold** _it_ `code` [a link](notes.html) <b>tag</b> &amp; ~~gone~~\n1. one\n",
     "```c\nint main(void) { return 0; }\n```\n\n    x = f(y);\n    return x;\n",
     "| a | b |\n|---|---|\n| 1 | 2 |\n\n1\t2\t3\n4\t5\t6\n7\t8\t9\n",
