@@ -148,7 +148,7 @@ static inline role next_role(slice text, size_t *at)
         ++*at;
         if (is_alphanumeric(byte))
             return IN_WORD;
-        if (byte == ' ' || (byte >= '\t' && byte <= '\r'))
+        if (is_ascii_space(byte))
             return BETWEEN_WORDS;
         return byte > ' ' && byte <= '~' ? OWN_WORD : IN_WORD;
     }

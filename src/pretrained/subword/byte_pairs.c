@@ -143,8 +143,9 @@ static inline role next_role(slice text, size_t *at)
     char byte = text.at[*at];
     if (is_ascii(byte)) {
         ++*at;
-        bool is_space = byte == ' ' || (byte >= '\t' && byte <= '\r');
-        return is_letter(byte) ? LETTER : is_digit(byte) ? NUMBER : is_space ? SPACE : OTHER;
+        if (is_letter(byte))
+            return LETTER;
+        return is_digit(byte) ? NUMBER : is_ascii_space(byte) ? SPACE : OTHER;
     }
     int32_t c = utf8_next(text, at);
     if (is_in_category_letter(c))
