@@ -61,9 +61,14 @@ def batches(rows: Sequence[Row], *counts_and_rounds: tuple[int, int]) -> dict[st
     return sizes
 
 
+def rounded(number: float) -> str:
+    """To two significant digits."""
+    return f"{float(f'{number:.2g}'):g}"
+
+
 def duration(seconds: float) -> str:
-    value, unit = (seconds, "s") if seconds >= 1 else (1000 * seconds, "ms")
-    return f"{float(f'{value:.2g}'):g} {unit}"
+    value, unit = (seconds, "s") if seconds >= 0.995 else (1000 * seconds, "ms")
+    return f"{rounded(value)} {unit}"
 
 
 def cells(times: dict[str, float], interfaces: Sequence[str]) -> list[str]:
@@ -74,7 +79,7 @@ def cells(times: dict[str, float], interfaces: Sequence[str]) -> list[str]:
     def cell(name: str) -> str:
         if name not in times:
             return "-"
-        ratio = f" ({float(f'{times[peer] / times[name]:.2g}'):g}x)" if peer else ""
+        ratio = f" ({rounded(times[peer] / times[name])}x)" if peer else ""
         return duration(times[name]) + ratio
 
     return [*map(cell, interfaces), f"{peer}: {duration(times[peer])}" if peer else "none"]

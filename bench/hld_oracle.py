@@ -94,8 +94,8 @@ def windows(sentences: Sentences, settings: Settings) -> list[tuple[str, str]]:
     ]
 
 
-def sentence_transformer(folder: str) -> Embed:
-    model = SentenceTransformer(folder, device="cpu")
+def sentence_transformer(folder: str, convert: Callable[[Any], Any] = lambda same: same) -> Embed:
+    model = convert(SentenceTransformer(folder, device="cpu"))
 
     def embed(phrases: list[str]) -> Floats:
         vectors = model.encode(phrases, batch_size=PHRASES_A_BATCH, normalize_embeddings=True)

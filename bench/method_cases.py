@@ -21,7 +21,7 @@ MINILM = {"encoder": "sentence-transformers/all-MiniLM-L6-v2"}
 LM = {"lm": "distilbert/distilgpt2"}
 NO_CACHE = {"cache-size": 0}
 TRAINING: dict[str, Options] = {
-    "deep": {"subwords": DEEP_SUBWORDS},
+    "deep": {"subwords": DEEP_SUBWORDS, **NO_CACHE},
     "hld": {"trials": 1, **SYNTAX, **NO_CACHE},
     "mhfd": {"epochs": 1, "keep-lengths": "true", **SYNTAX, **MINILM, **LM, **NO_CACHE},
     "log-probability": {**LM, **NO_CACHE},
@@ -156,9 +156,7 @@ def method_cases(folder: str) -> list[Case]:
             lambda: batches(shuffled("chinese/train"), (1, 52), (3000, 5)),
             lambda _: {"fastText": light_peers.scoring("zh")},
         ),
-        scoring(
-            "Scoring deep", "en-deep", passages(50), on_torch("PyTorch, int8", "score_deep", deep)
-        ),
+        scoring("Scoring deep", "en-deep", passages(50), on_torch("PyTorch", "score_deep", deep)),
         scoring(
             "Scoring hld",
             model_of("hld"),
