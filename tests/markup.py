@@ -17,10 +17,10 @@ def alternatives(*branches):
     )
 
 
-def control(properties, text):
+def control(properties, text, formatting=""):
     return (
         f"<w:sdt><w:sdtPr>{properties}</w:sdtPr>"
-        f"<w:sdtContent>{word_run(text)}</w:sdtContent></w:sdt>"
+        f"<w:sdtContent>{word_run(text, formatting)}</w:sdtContent></w:sdt>"
     )
 
 
@@ -65,13 +65,35 @@ def sheet(cell, *strings):
 
 A, B, C = map(word_run, "abc")
 HIDDEN = "<w:rPr><w:vanish/></w:rPr>"
+UNFILLED = "<w:showingPlcHdr/>"
 SHARED = '<c t="s"><v>0</v></c>'
 
 CASES = {
     "one-choice.docx": (docx(paragraph(alternatives(A, B, C))), "a"),
     "fallback.docx": (docx(paragraph(A, alternatives("<x:symEx/>", B))), "ab"),
     "nested-choice.docx": (docx(paragraph(alternatives(alternatives("", A), B), C)), "ac"),
-    "prompt.docx": (docx(paragraph(control("<w:showingPlcHdr/>", "Click here."), A)), "a"),
+    "prompt.docx": (docx(paragraph(control(UNFILLED, "Click here."), A)), "a"),
+    "prompt-after-text.docx": (docx(paragraph(A, control(UNFILLED, "Click here."), B)), "ab"),
+    "prompt-paragraph.docx": (
+        docx(
+            paragraph(A)
+            + f"<w:sdt><w:sdtPr>{UNFILLED}</w:sdtPr>{paragraph(B)}</w:sdt>"
+            + paragraph(C)
+        ),
+        "a\n\nc",
+    ),
+    "long-prompt.docx": (
+        docx(
+            paragraph(control(UNFILLED, WORDS * 2, '<w:rStyle w:val="R"/>'), A),
+            styles=style("R", '<w:name w:val="Placeholder Text"/>', 'w:type="character"'),
+        ),
+        "a",
+    ),
+    "filled-control.docx": (docx(paragraph(control(UNFILLED, WORDS * 2), A)), WORDS * 2 + "a"),
+    "hidden-before-style.docx": (
+        docx(paragraph(A, word_run("b", '<w:vanish/><w:rStyle w:val="R"/>'))),
+        "a",
+    ),
     "control.docx": (docx(paragraph(control('<w:showingPlcHdr w:val="0"/>', "b"), A)), "ba"),
     "deleted-row.docx": (
         docx(
@@ -168,11 +190,18 @@ CASES = {
     "two-copies.rtf": (rtf(r"{\upr{a?}{\*\ud{a\u947?}}}b"), "a\u03b3b"),
     "mac.rtf": (rtf(r"\mac caf\'8e"), "caf\u00e9"),
     "font-page.rtf": (rtf(r"{\fonttbl{\f7\cpg1251 A;}}\f7\'e4"), "\u0434"),
+    "repeated-font.rtf": (
+        rtf(r"{\fonttbl{\f0 A;}{\f1\fcharset204 B;}{\f0\fcharset0 Courier;}}\f1\'e4"),
+        "\u0434",
+    ),
     "character-style.rtf": (rtf(r" a{\*\cs7\ul b}{\*\unknown c}"), "ab"),
     "based-on.rtf": (rtf(r"{\stylesheet{\s1 Quote;}{\s2\sbasedon1 Mine;}}\s2 a"), "> a"),
     "outline.rtf": (rtf(r"\outlinelevel0 a"), "## a"),
     "picture.html": (b"<p>a <svg><path/><text>b</text><svg></svg></svg>c", "a c"),
     "open-picture.html": (b"<p>a <svg><p>b", "a\n\nb"),
+    "empty-inner-picture.html": (b"<p>a <svg><svg/><!--<svg>--><text>b</text></svg>c", "a c"),
+    "picture-ends-with-parent.html": (b"<div><svg><text>a</text></div>b <svg>c</svg>d", "b d"),
+    "menu-ends-with-parent.html": (b"<div><select><option>a<option>b</div>c", "c"),
     "script.html": (b"a<script><!-- w('<script></script><p>b') --></script>c", "ac"),
     "comments.html": (b"a<!-->b<!-- <p>x> --!>c<?x>d</ x>e < f", "abcde < f"),
     "attributes.html": (b"<p title='a>b' CLASS = nav>c<p x=\"'\">long enough", "long enough"),

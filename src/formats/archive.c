@@ -26,7 +26,7 @@ typedef struct {
 struct archive {
     unzFile zip;
     ARRAY(member_entry) members;
-    uint64_t bytes_made;
+    uint64_t part_bytes, row_bytes;
 
     /* The selected member. minizip finds it, but would unpack it slowly. */
     const member_entry *selected;
@@ -282,17 +282,17 @@ bool archive_in_place(slice *out, archive *a, size_t member)
     return true;
 }
 
-hld_status archive_count_bytes(archive *a, uint64_t n, hld_error *err)
+hld_status archive_count_rows(archive *a, uint64_t n_bytes, hld_error *err)
 {
-    a->bytes_made += n;
-    return swells_too_far(a->bytes_made, a->size, FREE_ARCHIVE_BYTES)
-               ? fail_bomb(err, "; ask for a new copy")
+    a->row_bytes += n_bytes;
+    return swells_too_far(a->row_bytes, a->size, FREE_STREAM_BYTES)
+               ? fail_bomb(err, "; save it as CSV")
                : HLD_OK;
 }
 
 uint64_t archive_bytes_made(const archive *a)
 {
-    return a->bytes_made;
+    return a->part_bytes + a->row_bytes;
 }
 
 hld_status archive_select_part(size_t *size, archive *a, const char *name, hld_error *err)
@@ -306,5 +306,8 @@ hld_status archive_select_part(size_t *size, archive *a, const char *name, hld_e
         return fail(err, HLD_ERR_INPUT, "%s unpacks to over the limit of %zu MiB; split the file",
                     name, HLD_MAX_TEXT_BYTES >> 20);
     *size = a->n_unread;
-    return archive_count_bytes(a, *size, err);
+    a->part_bytes += *size;
+    return swells_too_far(a->part_bytes, a->size, FREE_ARCHIVE_BYTES)
+               ? fail_bomb(err, "; ask for a new copy")
+               : HLD_OK;
 }

@@ -39,8 +39,10 @@ bool archive_in_place(slice *out, archive *a, size_t member);
 /* Selects a member of at most HLD_MAX_TEXT_BYTES by its name, to be read whole, and counts it. */
 hld_status archive_select_part(size_t *size, archive *a, const char *name, hld_error *err);
 
-/* Counts bytes that were made from the archive, and refuses more than its size warrants. */
-hld_status archive_count_bytes(archive *a, uint64_t n, hld_error *err);
+/* Counts the rows that were made from a workbook, and refuses more than its size warrants. */
+hld_status archive_count_rows(archive *a, uint64_t n_bytes, hld_error *err);
+
+/* Of parts and rows together. */
 uint64_t archive_bytes_made(const archive *a);
 
 hld_status fail_damaged(hld_error *err);

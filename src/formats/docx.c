@@ -10,16 +10,23 @@
 
 #define MAX_ID_BYTES 256
 
+/* A program that fills a content control may leave it marked as showing its prompt. So its text
+ * is a prompt only in the style of one, or under about 20 words. */
+#define FEWEST_ANSWER_BYTES 120
+
 /* A text box holds paragraphs within a paragraph. */
 typedef struct {
     text_style paragraph, run;
-    bool joins_next; /* The paragraph's mark is a tracked deletion. */
+    bool joins_next;       /* The paragraph's mark is a tracked deletion. */
+    bool has_prompt_style; /* Of the run. */
 } flow;
 
 /* What an element hands down to its contents. */
 typedef struct {
-    bool is_void;   /* A deleted row or cell, or a content control that shows its prompt. */
-    bool has_marks; /* It holds the properties of one of those three. */
+    bool is_void;       /* A deleted row or cell. */
+    bool claims_prompt; /* A content control that says that it shows its prompt. */
+    bool has_marks;     /* It holds the properties of one of those three. */
+    prose_place control_start;
     uint32_t row, cell;
     size_t n_added_before;
 } scope;
@@ -28,7 +35,7 @@ typedef struct {
     prose *out;
     style_sheet sheet;
     char style_id[MAX_ID_BYTES]; /* Of the style being defined, then of the latest paragraph. */
-    char default_id[MAX_ID_BYTES];
+    char default_id[MAX_ID_BYTES], prompt_id[MAX_ID_BYTES];
     text_style latest_style, default_indents;
     flow flows[MAX_PROSE_LEVELS];
     bool in_paragraph_properties, in_text;
@@ -103,6 +110,8 @@ static bool start_in_styles(void *context, const char *name, const char **attrib
     }
     if (xml_is(name, "basedOn"))
         style_set_parent(&d->sheet, d->style_id, xml_attribute(attributes, "val"));
+    if (xml_is(name, "name") && xml_is(xml_attribute(attributes, "val"), "Placeholder Text"))
+        memcpy(d->prompt_id, d->style_id, sizeof d->prompt_id);
     text_style *style = style_named(&d->sheet, d->style_id);
     if (xml_is(name, "name"))
         style_set_kind_by_name(style, slice_of(xml_attribute(attributes, "val")));
@@ -112,7 +121,10 @@ static bool start_in_styles(void *context, const char *name, const char **attrib
 
 static bool shows_text(docx *d)
 {
-    return !current_flow(d)->run.hidden && !d->field_codes && !d->scopes[d->depth].is_void;
+    const flow *f = current_flow(d);
+    const scope *s = &d->scopes[d->depth];
+    return !f->run.hidden && !d->field_codes && !s->is_void &&
+           !(s->claims_prompt && f->has_prompt_style);
 }
 
 static void add_character(docx *d, const char *character)
@@ -150,12 +162,15 @@ static text_style paragraph_style(docx *d, const char *id)
     return d->latest_style;
 }
 
-/* In a character style, hiding is a toggle: it shows what the paragraph's style hides. */
+/* In a character style, hiding is a toggle: it shows what the paragraph's style hides. The run's
+ * own setting overrules both. */
 static void apply_character_style(docx *d, flow *f, const char *id)
 {
+    bool was_hidden = f->run.hidden;
     f->run.hidden = false;
     style_apply(&f->run, &d->sheet, id);
-    f->run.hidden = f->run.hidden != f->paragraph.hidden;
+    f->run.hidden = f->run.sets & SETS_HIDDEN ? was_hidden : f->run.hidden != f->paragraph.hidden;
+    f->has_prompt_style = xml_is(id, d->prompt_id);
 }
 
 static bool start_in_paragraph_properties(docx *d, const char *name, const char **attributes)
@@ -181,6 +196,9 @@ static bool start_structure(docx *d, scope *s, const char *name, const char **at
         s->row = prose_next_number(d->out);
     } else if (xml_is(name, "tc")) {
         s->cell = prose_next_number(d->out);
+    } else if (xml_is(name, "sdt")) {
+        s->claims_prompt = false;
+        s->control_start = prose_here(d->out);
     } else if (xml_is(name, "trPr") || xml_is(name, "tcPr") || xml_is(name, "sdtPr")) {
         s->has_marks = true;
     } else if (xml_is(name, "Choice") || xml_is(name, "Fallback")) {
@@ -207,6 +225,7 @@ static bool start_element(docx *d, scope *s, const char *name, const char **attr
         d->in_text = true;
     } else if (xml_is(name, "r")) {
         f->run = f->paragraph;
+        f->has_prompt_style = false;
     } else if (xml_is(name, "p")) {
         *f = (flow){.paragraph = d->default_indents};
     } else if (xml_is(name, "pPr")) {
@@ -233,9 +252,9 @@ static bool start_in_body(void *context, const char *name, const char **attribut
     docx *d = context;
     scope *outer = &d->scopes[d->depth], *s = outer + 1;
     if (outer->has_marks) {
-        outer[-1].is_void |=
-            xml_is(name, "del") || xml_is(name, "cellDel") ||
-            (xml_is(name, "showingPlcHdr") && !is_off(xml_attribute(attributes, "val")));
+        outer[-1].is_void |= xml_is(name, "del") || xml_is(name, "cellDel");
+        outer[-1].claims_prompt |=
+            xml_is(name, "showingPlcHdr") && !is_off(xml_attribute(attributes, "val"));
         return false;
     }
     *s = *outer;
@@ -265,6 +284,8 @@ static void end_in_body(void *context, const char *name)
         d->field_codes = 0; /* So that a field which is never closed hides no more than this. */
     } else if (xml_is(name, "tc")) {
         end_paragraph(d, s);
+    } else if (s->claims_prompt && xml_is(name, "sdt")) {
+        prose_drop_if_under(d->out, &s->control_start, FEWEST_ANSWER_BYTES);
     } else if (is_aside(name)) {
         prose_leave(d->out);
     }
@@ -303,7 +324,7 @@ hld_status read_docx(prose *out, slice bytes, hld_error *err)
 {
     archive *package;
     TRY(archive_open(&package, bytes, err));
-    docx d = {.out = out};
+    docx d = {.out = out, .prompt_id = "PlaceholderText"};
     relationships related;
     hld_status status = read_parts(&d, package, &related, err);
     relationships_free(&related);

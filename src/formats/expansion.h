@@ -10,7 +10,8 @@
 #define MAX_PACKING_RATIO 200
 
 /* What may be unpacked whatever the ratio: from a zip's member, from a zip with all that it holds
- * at any depth, and from gzip or zstd, whose rows are never held together. */
+ * at any depth, and as rows: from gzip or zstd, or from a workbook, whose cells may share a text.
+ */
 #define FREE_MEMBER_BYTES ((uint64_t)16 << 20)
 #define FREE_ARCHIVE_BYTES ((uint64_t)64 << 20)
 #define FREE_STREAM_BYTES ((uint64_t)512 << 20)

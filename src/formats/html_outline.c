@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "text/ascii.h"
+#include "text/words.h"
 
 #define LAST_CODE_POINT 0x10FFFF
 #define SPACES " \t\n\f"
@@ -154,12 +155,41 @@ static const char *find_script_end(const char *at, slice name)
 }
 
 /* The element's end tag; the page's end if it has none. */
-static const char *find_end_tag(const char *at, slice name, bool nests)
+static const char *find_end_tag(const char *at, slice name)
+{
+    while (*(at = skip_past(at, '<')))
+        if (*at == '/' && names(at + 1, name))
+            return at - 1;
+    return at;
+}
+
+/* From a tag's name: whether it is HTML that a picture, formula or menu does not hold. */
+static bool is_of_the_page(const char *at)
+{
+    static const char inner[] =
+        "svg|a|desc|image|title|style|script|foreignobject|math|mi|mn|mo|ms|"
+        "mtext|mglyph|malignmark|annotation-xml|option|optgroup";
+    GumboTag tag = gumbo_tagn_enum(at, (unsigned)strcspn(at, SPACES "/<>"));
+    return tag != GUMBO_TAG_UNKNOWN && !is_listed(slice_of(gumbo_normalized_tagname(tag)), inner);
+}
+
+/* The same for an element that may hold its like. One that may be unclosed ends at the latest
+ * where the page goes on. */
+static const char *find_nesting_end(const char *at, slice name, bool may_be_unclosed)
 {
     for (size_t depth = 0; *(at = skip_past(at, '<'));) {
-        if (*at == '/' && names(at + 1, name) && depth-- == 0)
+        bool is_end = *at == '/';
+        if (strncmp(at, "!--", 3) == 0) {
+            at = skip_comment(at + 3);
+        } else if (!names(at + is_end, name)) {
+            if (may_be_unclosed && is_of_the_page(at + is_end))
+                return at - 1;
+        } else if (!is_end) {
+            at = read_attributes(nullptr, at + name.n);
+            depth += at[-1] != '/';
+        } else if (depth-- == 0) {
             return at - 1;
-        depth += nests && names(at, name);
+        }
     }
     return at;
 }
@@ -196,21 +226,23 @@ static const char *read_tag(cutter *c, const char *at, bool is_end)
     case GUMBO_TAG_IFRAME:
     case GUMBO_TAG_NOFRAMES:
     case GUMBO_TAG_NOEMBED:
-        return is_end ? at : find_end_tag(at, name, false);
+        return is_end ? at : find_end_tag(at, name);
     case GUMBO_TAG_SVG:
     case GUMBO_TAG_MATH:
     case GUMBO_TAG_TEMPLATE:
     case GUMBO_TAG_SELECT:
         if (!is_empty && !c->is_unclosed[tag])
-            c->is_unclosed[tag] = !*(end = find_end_tag(at, name, true));
-        return c->is_unclosed[tag] ? at : end;
+            c->is_unclosed[tag] = !*(end = find_nesting_end(at, name, false));
+        if (is_empty || !c->is_unclosed[tag])
+            return end;
+        return tag == GUMBO_TAG_TEMPLATE ? at : find_nesting_end(at, name, true);
     case GUMBO_TAG_FRAMESET:
     case GUMBO_TAG_ISINDEX:
         return at;
     case GUMBO_TAG_TEXTAREA:
     case GUMBO_TAG_XMP:
     case GUMBO_TAG_PLAINTEXT:
-        end = is_end ? at : find_end_tag(at, name, false);
+        end = is_end ? at : find_end_tag(at, name);
         name = tag == GUMBO_TAG_PLAINTEXT ? slice_of("xmp") : name;
         break;
     case GUMBO_TAG_PRE:

@@ -80,8 +80,28 @@ static bool is_long_prose(slice text)
            reads_like_prose(text);
 }
 
+prose_place prose_here(prose *p)
+{
+    const open_block *open = prose_open_block(p);
+    return (prose_place){p->n_ended, p->blocks.n, p->text.n, open->text.n, open->monospace_bytes};
+}
+
+void prose_drop_if_under(prose *p, const prose_place *since, size_t n_bytes)
+{
+    open_block *open = prose_open_block(p);
+    bool holds_earlier_text = since->n_open_bytes > 0 && p->n_ended > since->n_ended;
+    if (holds_earlier_text ||
+        p->text.n + open->text.n >= since->n_bytes + since->n_open_bytes + n_bytes)
+        return;
+    p->blocks.n = since->n_blocks;
+    p->text.n = since->n_bytes;
+    open->text.n = since->n_open_bytes;
+    open->monospace_bytes = since->monospace_bytes;
+}
+
 void prose_end_block(prose *p)
 {
+    p->n_ended++;
     open_block *open = prose_open_block(p);
     slice text = buffer_slice(&open->text);
     prose_block block = {open->style, p->text.n, text.n};

@@ -44,6 +44,7 @@ typedef struct {
     open_block levels[MAX_PROSE_LEVELS];
     size_t depth; /* May pass the last level, which then serves for the deeper ones. */
     uint32_t last_number;
+    size_t n_ended; /* Blocks, with the blank ones. */
     buffer text;
     ARRAY(prose_block) blocks;
 } prose;
@@ -77,6 +78,15 @@ void prose_add_flowing(prose *p, slice text, bool monospace);
 
 /* The style stays as it is for the next block. */
 void prose_end_block(prose *p);
+
+typedef struct {
+    size_t n_ended, n_blocks, n_bytes, n_open_bytes, monospace_bytes;
+} prose_place;
+
+prose_place prose_here(prose *p);
+
+/* Takes back what was added since a place at this depth, if it is under `n_bytes`. */
+void prose_drop_if_under(prose *p, const prose_place *since, size_t n_bytes);
 
 /* Between these, a note or a text box interrupts the open block. */
 void prose_enter(prose *p, bool is_note);

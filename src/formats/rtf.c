@@ -59,6 +59,7 @@ typedef struct {
     buffer bytes, text; /* The run under way in its code page, and as UTF-8. */
     string_set font_numbers;
     ARRAY(font) fonts;
+    bool defines_font; /* The last of them. A number keeps its first definition. */
     style_sheet sheet;
     char style_id[16];
     bool failed;
@@ -87,8 +88,14 @@ static font font_in_use(const rtf *r)
 static void define_font(rtf *r, long number)
 {
     uint32_t i = 0;
+    r->defines_font = false;
+    if (r->fonts.n == MAX_FONTS)
+        return;
     r->failed |= !string_set_add(&r->font_numbers, (slice){(char *)&number, sizeof number}, &i);
-    r->failed |= i == r->fonts.n && !array_push(&r->fonts, (font){});
+    if (i == r->fonts.n) {
+        r->defines_font = array_push(&r->fonts, (font){});
+        r->failed |= !r->defines_font;
+    }
 }
 
 static bool shows_text(const group *g)
@@ -109,7 +116,7 @@ static void take_name(rtf *r, slice name)
     name = slice_take(&name, ';');
     if (r->groups[r->depth].to == TO_STYLES && *r->style_id) {
         style_set_kind_by_name(style_named(&r->sheet, r->style_id), name);
-    } else if (r->groups[r->depth].to == TO_FONTS && r->fonts.n > 0) {
+    } else if (r->groups[r->depth].to == TO_FONTS && r->defines_font) {
         style_set_font(&style, name);
         r->fonts.at[r->fonts.n - 1].monospace |= style.monospace;
     }
@@ -213,11 +220,11 @@ static void take_definition(rtf *r, slice word, long parameter)
             memcpy(r->style_id, id, sizeof id);
         else if (slice_is(word, "sbasedon") && *r->style_id)
             style_set_parent(&r->sheet, r->style_id, id);
-    } else if (slice_is(word, "f") && r->fonts.n < MAX_FONTS) {
+    } else if (slice_is(word, "f")) {
         define_font(r, parameter);
-    } else if (slice_is(word, "fcharset") && r->fonts.n > 0) {
+    } else if (slice_is(word, "fcharset") && r->defines_font) {
         r->fonts.at[r->fonts.n - 1].code_page = code_page_of(parameter);
-    } else if (slice_is(word, "cpg") && r->fonts.n > 0) {
+    } else if (slice_is(word, "cpg") && r->defines_font) {
         r->fonts.at[r->fonts.n - 1].code_page = parameter;
     }
 }

@@ -138,21 +138,18 @@ static hld_status check_size(workbook *book, hld_error *err)
 {
     size_t n_new = book->csv->n - book->n_counted;
     book->n_counted += n_new;
+    TRY(archive_count_rows(book->package, n_new, err));
     if (book->csv->n > MAX_SHEET_BYTES)
         return fail(err, HLD_ERR_INPUT, "a sheet of over %zu MiB of text; save it as CSV",
                     MAX_SHEET_BYTES >> 20);
-    return archive_count_bytes(book->package, n_new, err);
+    return HLD_OK;
 }
 
 static hld_status add_cell(workbook *book, hld_error *err)
 {
     const char *text = buffer_string(&book->value);
-    if (book->is_shared && *text) {
-        size_t number = strtoul(text, nullptr, 10);
-        if (number >= book->shared.starts.n)
-            return fail_damaged(err);
-        text = string_at(&book->shared, number);
-    }
+    if (book->is_shared && *text)
+        text = string_at(&book->shared, strtoul(text, nullptr, 10));
     if (book->is_boolean && *text)
         text = *text == '1' || *text == 't' ? "TRUE" : "FALSE";
     if (!*text || book->cell_column < book->next_column)

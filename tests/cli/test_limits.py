@@ -88,6 +88,12 @@ def test_many_small_things_are_read(name):
     assert result["words"] > 0
 
 
+def test_a_text_that_all_rows_share_is_no_bomb():
+    row = '<row><c t="str"><v>a</v></c><c t="s"><v>0</v></c></row>'
+    contents = workbook(HEADER + row * 700, [f"<t>{'word ' * 20_000}</t>"])
+    assert [result["words"] for result in capped_results("a.xlsx", contents, 0)] == [1] * 700
+
+
 def zstd_of_spaces(mebibytes, opening=b"", closing=b""):
     """A frame for each part, since packing the whole would take longer than reading it."""
 
@@ -151,7 +157,7 @@ PAST_A_LIMIT = {
     "sheets.xlsx": (lambda: workbook(HEADER, n_sheets=1001), "1000 sheets"),
     "shared.xlsx": (
         lambda: workbook(HEADER + SHARED * 100_000, [f"<t>{'word ' * 20_000}</t>"]),
-        "200 times",
+        "200 times its size, as a zip bomb does; save it as CSV",
     ),
     "far.xlsx": (
         lambda: workbook('<row><c r="XFD1"><v>1</v></c></row>' * 500, n_sheets=1000),

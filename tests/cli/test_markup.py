@@ -16,8 +16,9 @@ def test_the_text_of_a_document(name):
     assert [row["text"].removesuffix("\n") for row in run_json("extract", name)] == [text]
 
 
-def test_a_lost_shared_string_is_no_empty_cell():
-    assert "damaged" in detect(stdin=sheet(SHARED), status=1)[0]["reason"]
+def test_a_lost_shared_string_is_an_empty_cell():
+    Path("a.xlsx").write_bytes(sheet('<c t="str"><v>a</v></c>' + SHARED))
+    assert [row["text"] for row in run_json("extract", "a.xlsx")] == ["a"]
 
 
 def test_an_encrypted_odt():
