@@ -7,8 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* In memory, since most targets write files for every input. */
-static char scratch_folder[] = "/dev/shm/hld-fuzz-XXXXXX";
+static char scratch_folder[PATH_MAX];
 
 void fail_requirement(const char *condition, const char *file, int line)
 {
@@ -66,6 +65,9 @@ void enter_scratch_folder(char **arguments)
         char *absolute = realpath(*arguments, nullptr);
         *arguments = absolute ? absolute : *arguments;
     }
+    const char *parent = getenv("TMPDIR");
+    snprintf(scratch_folder, sizeof scratch_folder, "%s/hld-fuzz-XXXXXX",
+             parent ? parent : P_tmpdir);
     require(mkdtemp(scratch_folder) && chdir(scratch_folder) == 0);
     require(atexit(remove_scratch_folder) == 0);
 }

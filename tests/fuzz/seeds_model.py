@@ -12,6 +12,7 @@ TABLE_BYTES = {"rows": 64 * 2, "weights": 2 * 64, "words": 12 * 4}
 HLD = "--method=hld --trials=1 --order=2 --smoothing=0.1 --context-words=4 --stride=8 --lists=2"
 TRAINED = [
     f"{HLD} --kernel=joint --encoder=encoder --syntax=syntax",
+    f"{HLD} --levels=pos,dep --tagger=en-fast",
     "--method=mhfd --epochs=1 --adapter=2 --encoder=encoder --syntax=syntax --lm=lm",
     "--method=binoculars --lm=lm --observer=lm",
     "--method=deep --subwords=1000 --freeze=0 --encoder=encoder",
@@ -39,7 +40,7 @@ def seeds():
     chinese = (ROOT / "examples" / "zuowen.txt").read_text(encoding="utf-8")
     yield build(english)
     yield bundle(as_entries(english) | {"text": TEXT})
-    yield bundle(as_entries(english) | {"text": ESSAY * 2})
+    yield bundle(as_entries(english) | {"text": ESSAY * 5})
     yield bundle(as_entries(small_sections(ROOT / "models" / "zh-fast.hld")) | {"text": chinese})
 
     folders = [write_encoder("encoder"), write_lm("lm"), write_pipeline("syntax")]
