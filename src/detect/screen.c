@@ -80,6 +80,7 @@ void add_composition(composition *total, passage *p, size_t first, size_t end)
         first_uses += stream_of(p, STREAM_REPEAT)[i] == 0;
     }
     uint16_t marks[PASSAGE_CAPACITY];
+    memset(marks, 0, (end - first) * sizeof *marks);
     size_t n_marks = 0;
     for (size_t i = first; i < end; i++) {
         marks[n_marks] = (uint16_t)i;

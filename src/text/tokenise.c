@@ -210,7 +210,7 @@ static size_t scan_next(scanner *s, size_t start)
 hld_status tokenise(token_list *list, const clean_text *clean, const kernel_set *kernels,
                     hld_error *err)
 {
-    scanner s = scanner_at_paragraph(list, buffer_slice(&clean->bytes));
+    scanner s = scanner_at_paragraph(list, (slice){clean->bytes.at, clean->bytes.n});
     list->tokens.n = list->n_words = list->omissions.n = 0;
     memset(list->n_omitted_words, 0, sizeof list->n_omitted_words);
     if (!array_resize(&list->alphanumerics, s.text.n / 64 + 1) ||
