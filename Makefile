@@ -12,7 +12,7 @@ REFERENCE_PACKAGES = libreoffice-writer libreoffice-calc
 ENGINE_PACKAGES = default-jre-headless git iproute2
 LINT_PACKAGES = clang-format-22 clang-tidy-22 git
 BENCH_PACKAGES = fasttext icu-devtools python3-icu libreoffice-writer python3-fasttext time wrk \
-                 unrtf docx2txt
+                 unrtf
 
 SANITIZERS ?= address,undefined
 JOBS ?= $(shell nproc)

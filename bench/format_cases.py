@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import subprocess
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
@@ -80,7 +81,12 @@ READERS: dict[str, dict[str, Reader]] = {
         "lxml": partial(zipped_xml, "word/document.xml"),
     },
     "odt": {"lxml": partial(zipped_xml, "content.xml")},
-    "rtf": {"striprtf": lambda path: [rtf_to_text(path.read_text(encoding="latin-1"))]},
+    "rtf": {
+        "striprtf": lambda path: [rtf_to_text(path.read_text(encoding="latin-1"))],
+        "unrtf": lambda path: [
+            subprocess.check_output(["unrtf", "--text", path], encoding="latin-1")
+        ],
+    },
     "pdf": {"PyMuPDF": lambda path: ["".join(page.get_text() for page in pymupdf.open(path))]},
     "jsonl": {"Arrow": with_arrow, "orjson": partial(with_orjson, bytes)},
     "jsonl.gz": {"Arrow": with_arrow, "orjson": partial(with_orjson, gzip.decompress)},
